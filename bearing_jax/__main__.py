@@ -1,0 +1,3 @@
+from bearing_jax.cli import main
+
+main()

@@ -1,0 +1,54 @@
+"""The `bearing-jax` command. Each command imports its work only when it runs."""
+
+import logging
+import sys
+
+import typer
+
+from bearing_jax.cli import demo, denoise, evaluate, experiment, predict, simulate, train
+from bearing_jax.cli.console import show_error
+from bearing_jax.errors import BearingError
+
+app = typer.Typer(
+    help="Clean rolling-bearing vibration and say what is wrong with the bearing.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    demo.demo,
+    simulate.simulate,
+    denoise.denoise,
+    train.train,
+    evaluate.evaluate,
+    predict.predict,
+    experiment.experiment,
+):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("bearing-jax"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
+) -> None:
+    pass
+
+
+def main() -> None:
+    log = logging.getLogger("bearing_jax")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="bearing-jax")
+    except (BearingError, OSError, MemoryError) as error:
+        show_error(error)
+        sys.exit(1)

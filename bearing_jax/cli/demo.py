@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bearing_jax.cli import console, options
+from bearing_jax.cli.descriptions import describe_evaluation, describe_modes, describe_prediction
+from bearing_jax.cli.runtime import keep_compiled_code
+
+
+def demo(
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="A folder. [default: ./bearing-jax-demo, if unused]"),
+    ] = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Denoise, train and predict on simulated data, offline."""
+    import bearing_jax as bj
+    from bearing_jax.io.writing import unused_path
+
+    keep_compiled_code()
+    output = output or unused_path(Path("bearing-jax-demo"))
+    shown = bj.run_demo(output, seed=seed, progress=console.ProgressLines())
+    print(f"1. Denoised a simulated {shown.fault}-race fault, {shown.recording}")
+    print(describe_modes(shown.denoised, shown.trained.model.fs))
+    print(f"SNR: {shown.snr_before_db:.1f} dB before, {shown.snr_after_db:.1f} dB after")
+    print("\n2. Trained a GAT on other bearings of that rig")
+    print(describe_evaluation(shown.trained.test))
+    print(f"\n3. Classed the recording\n{describe_prediction(shown.recording, shown.prediction)}")
+    print(f"\nThe recordings, the plot and the model are in {output}")

@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+from bearing_jax.cli import console, options
+from bearing_jax.cli.descriptions import describe_evaluation, evaluation_fields
+from bearing_jax.cli.runtime import keep_compiled_code
+
+
+def evaluate(
+    model: options.ModelFile,
+    data: Annotated[str, typer.Argument(help=options.DATA_HELP)],
+    fs: options.Fs = None,
+    channel: options.Channel = None,
+    model_code: options.ModelCode = None,
+    json: options.Json = False,
+) -> None:
+    """Score a model on labelled recordings, leaving out whatever it was trained on."""
+    import bearing_jax as bj
+
+    keep_compiled_code()
+    loaded = bj.load_model(model, module=model_code)
+    result = bj.evaluate(loaded, data, fs=fs, channel=channel, progress=console.ProgressLines())
+    console.show(evaluation_fields(loaded.name, result), describe_evaluation(result), json)

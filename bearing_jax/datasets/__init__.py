@@ -1,0 +1,1 @@
+"""Data sets: manifests, folders, CWRU and the simulator."""

@@ -1,0 +1,56 @@
+"""A labelled recording."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bearing_jax.errors import InputError
+from bearing_jax.recording import Channel, Recording
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    samples: np.ndarray
+    label: str
+    fs: float | None = None
+    bearing_id: str | None = None
+    rpm: float | None = None
+    source: str = "an array"
+    origin: str | None = None  # shared by channels that were recorded together
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.label, str) or not self.label:
+            raise InputError(f"{self.source}: the label must be text, got {self.label!r}")
+
+    @cached_property
+    def digest(self) -> str:
+        """Recognises the same samples under any name and in any format."""
+        return _digest(Channel("", self.samples))
+
+    @property
+    def bearing(self) -> str | None:
+        """`bearing_id`, spelt so that "B1" and "b1" cannot land on two sides of a split."""
+        return None if self.bearing_id is None else str(self.bearing_id).strip().casefold()
+
+    @property
+    def recording_id(self) -> str:
+        return self.origin or self.digest
+
+
+def from_recording(
+    recording: Recording, label: str, bearing_id: str | None = None, rpm: float | None = None
+) -> Example:
+    origin = _digest(*recording.channels)
+    rpm = rpm or recording.rpm
+    return Example(
+        recording.samples, label, recording.fs, bearing_id, rpm, recording.source, origin
+    )
+
+
+def _digest(*channels: Channel) -> str:
+    hashed = hashlib.sha256()
+    for channel in channels:
+        hashed.update(np.ascontiguousarray(channel.samples, "<f4").data)
+    return hashed.hexdigest()

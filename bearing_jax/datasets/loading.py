@@ -1,0 +1,152 @@
+"""From whatever names a data set to its examples."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+
+from bearing_jax.datasets.example import Example, from_recording
+from bearing_jax.datasets.manifest import Row, read_manifest
+from bearing_jax.datasets.rig import simulate_rig
+from bearing_jax.errors import BearingError, FileError, InputError, about, check_positive
+from bearing_jax.io.cwru import catalogue
+from bearing_jax.io.reading import READERS, in_natural_order, read, recordings_in
+from bearing_jax.signal.checks import as_signal
+
+log = logging.getLogger(__name__)
+
+Data = str | os.PathLike | Sequence[Example] | None
+
+# Healthy, then inner, ball and outer faults of three sizes, all at the drive end and 0 hp.
+CWRU_TEN = (97, 105, 118, 130, 169, 185, 197, 209, 222, 234)
+PROBLEMS_SHOWN = 20
+
+
+def data_folder() -> Path:
+    """Where public data sets are kept, one subfolder each."""
+    return Path(os.environ.get("BEARING_JAX_DATA") or platformdirs.user_data_dir("bearing-jax"))
+
+
+def load_dataset(
+    data: Data, *, fs: float | None = None, channel: str | int | None = None
+) -> list[Example]:
+    """Read and check labelled recordings. All problems are reported together.
+
+    Args:
+        data: A manifest, a folder that holds `manifest.csv`, a folder with one subfolder a class,
+            a folder of CWRU files, "cwru" for its ten classes at 0 hp, `Example`s, or None for
+            the simulated rig.
+        fs, channel: As in `read`, for files whose manifest row does not say.
+    """
+    if data is None:
+        log.info("No data given: using the simulated rig.")
+        data = simulate_rig()
+    if isinstance(data, str | os.PathLike):
+        loaders = _loaders(data, partial(read, fs=fs, channel=channel))
+    else:
+        if not all(isinstance(example, Example) for example in data):
+            raise InputError("data must be a path or a list of bearing_jax.Example")
+        loaders = [partial(_checked, example) for example in data]
+    return _without_copies(_load_all(loaders))
+
+
+def load_cwru(records: Iterable[int] = CWRU_TEN, reader: Callable = read) -> list[Example]:
+    """These CWRU records, from the data folder."""
+    paths = [data_folder() / "cwru" / f"{record}.mat" for record in records]
+    if missing := [path.name for path in paths if not path.is_file()]:
+        raise FileError(
+            f"{data_folder() / 'cwru'} lacks {', '.join(missing)}. Download each from "
+            "https://engineering.case.edu/sites/default/files/<name>, or set BEARING_JAX_DATA to "
+            "the folder that holds cwru/"
+        )
+    return _load_all([partial(_from_cwru, path, reader) for path in paths])
+
+
+def _loaders(data: str | os.PathLike, reader: Callable) -> list[Callable[[], Example]]:
+    path = Path(data)
+    if data == "cwru" and not path.exists():
+        return [partial(_checked, example) for example in load_cwru(reader=reader)]
+    if not path.exists():
+        raise FileError(f"{path}: no such file or folder")
+    if path.suffix.lower() in READERS and path.is_file():
+        raise InputError(f"{path} is one recording; give a manifest or a folder of labelled ones")
+    manifest = path / "manifest.csv" if path.is_dir() else path
+    if manifest.is_file():
+        return [partial(_from_row, manifest, row, reader) for row in read_manifest(manifest)]
+    by_class = [
+        partial(_from_class_folder, file, folder.name, reader)
+        for folder in in_natural_order(path.iterdir())
+        for file in recordings_in(folder, "**/*")
+    ]
+    loose = recordings_in(path)
+    if by_class and loose:
+        raise InputError(f"{path} has both class folders and loose recordings, as {loose[0].name}")
+    return [*by_class, *(partial(_from_cwru, file, reader) for file in loose)]
+
+
+def _from_row(manifest: Path, row: Row, reader: Callable) -> Example:
+    with about(f"{manifest.name} line {row.line}"):
+        file, label = row.text("file"), row.text("label")
+        stated = {"fs": row.number("fs"), "channel": row.cells.get("channel")}
+        given = {name: value for name, value in stated.items() if value is not None}
+        recording = reader(manifest.parent / file.replace("\\", "/"), **given)
+        example = from_recording(recording, label, row.cells.get("bearing_id"), row.number("rpm"))
+        return _checked(example)
+
+
+def _from_class_folder(file: Path, label: str, reader: Callable) -> Example:
+    recording = reader(file)
+    record = catalogue().get(recording.cwru_record)
+    return _checked(from_recording(recording, label, record.bearing_id if record else None))
+
+
+def _from_cwru(file: Path, reader: Callable) -> Example:
+    recording = reader(file)
+    if recording.cwru_record is None:
+        raise InputError(f"{file}: no label; list it in a manifest, or put it in a class's folder")
+    record = catalogue()[recording.cwru_record]
+    return _checked(from_recording(recording, record.label, record.bearing_id))
+
+
+def _checked(example: Example) -> Example:
+    with about(example.source):
+        samples = np.asarray(as_signal(example.samples, single=True))
+        if samples.min() == samples.max():
+            raise InputError("the signal is constant")
+        if example.fs is not None:
+            check_positive("fs", example.fs)
+    return replace(example, samples=samples)
+
+
+def _load_all(loaders: Sequence[Callable[[], Example]]) -> list[Example]:
+    examples, problems = [], []
+    for loader in loaders:
+        try:
+            examples.append(loader())
+        except BearingError as error:
+            problems.append(str(error))
+    if len(problems) > PROBLEMS_SHOWN:
+        problems[PROBLEMS_SHOWN:] = [f"and {len(problems) - PROBLEMS_SHOWN} more"]
+    if problems or not examples:
+        raise InputError("\n".join(problems) or "the data set holds no recordings")
+    return examples
+
+
+def _without_copies(examples: list[Example]) -> list[Example]:
+    """A copy could land on the other side of a split from its original."""
+    originals: dict[str, Example] = {}
+    for example in examples:
+        first = originals.setdefault(example.digest, example)
+        if first is example:
+            continue
+        if (first.label, first.bearing_id) != (example.label, example.bearing_id):
+            raise InputError(
+                f"{example.source} has the samples of {first.source} but another label or bearing"
+            )
+        log.warning("Leaving out %s: it repeats %s.", example.source, first.source)
+    return list(originals.values())

@@ -1,0 +1,75 @@
+"""Manifests: a table that gives each file's label."""
+
+import csv
+import io
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+
+from bearing_jax.errors import FileError, InputError
+
+MAX_BYTES = 50_000_000
+DELIMITERS = ",;\t|"
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]  # by lower-case column name; empty cells are absent
+    overflow: bool  # more cells than the header has
+
+    def text(self, column: str) -> str:
+        if self.overflow:
+            raise InputError("it has more cells than the header; quote cells with a separator")
+        if column not in self.cells:
+            raise InputError(f"`{column}` is empty")
+        return self.cells[column]
+
+    def number(self, column: str) -> float | None:
+        if column not in self.cells:
+            return None
+        cell = self.cells[column]
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
+            raise InputError(
+                f"`{column}` is {cell}, which may be thousands or decimals; "
+                "write it without a thousands separator"
+            )
+        if not re.fullmatch(r"\+?\d+([.,]\d*)?([eE][+-]?\d+)?", cell):
+            raise InputError(f"`{column}` must be a plain positive number, got {cell!r}")
+        return float(cell.replace(",", "."))
+
+
+def read_manifest(path: Path) -> list[Row]:
+    """The rows under the first line that names the columns `file` and `label`."""
+    if path.stat().st_size > MAX_BYTES:
+        raise FileError(f"{path}: too large for a manifest (over {MAX_BYTES:,} bytes)")
+    text = str(charset_normalizer.from_path(path).best() or "")
+    for delimiter in DELIMITERS:
+        try:
+            rows = _rows(text, delimiter, path)
+        except csv.Error as error:
+            raise FileError(f"{path}: not a readable table ({error})") from error
+        if rows is not None:
+            return rows
+    raise FileError(f"{path}: not a manifest; no line names the columns `file` and `label`")
+
+
+def _rows(text: str, delimiter: str, path: Path) -> list[Row] | None:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    for cells in reader:
+        header = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
+        if {"file", "label"} <= set(header):
+            break
+    else:
+        return None
+    for name in header:
+        if name and header.count(name) > 1:
+            raise FileError(f"{path}: the column `{name}` appears twice")
+    rows = []
+    for cells in reader:
+        cells = [cell.strip() for cell in cells]
+        named = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+        if named:
+            rows.append(Row(reader.line_num, named, any(cells[len(header) :])))
+    return rows

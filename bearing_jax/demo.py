@@ -1,0 +1,48 @@
+"""The main job from start to end, on simulated data."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from bearing_jax.datasets.rig import simulate_rig
+from bearing_jax.datasets.simulator import simulate
+from bearing_jax.denoising.denoise import Denoised
+from bearing_jax.denoising.files import denoise_file
+from bearing_jax.evaluation import Prediction, predict
+from bearing_jax.io.writing import unused_path, write_signal
+from bearing_jax.learning import Trained, train
+from bearing_jax.metrics import snr_db
+from bearing_jax.model_file import load_model, save_model
+from bearing_jax.pipeline import Progress, silent
+from bearing_jax.reports.denoising import plot_denoised
+
+
+class Demo(NamedTuple):
+    fault: str
+    recording: Path
+    denoised: Denoised
+    snr_before_db: float
+    snr_after_db: float
+    trained: Trained
+    prediction: Prediction
+
+
+def run_demo(folder: str | os.PathLike, *, seed: int = 0, progress: Progress = silent) -> Demo:
+    """Denoise a faulty bearing's recording, train on other bearings, and class the recording.
+
+    Files already in `folder` are left alone.
+    """
+    recording, cleaned, plot, model = (
+        unused_path(Path(folder, name))
+        for name in ("recording.mat", "denoised.mat", "denoised.png", "model.npz")
+    )
+    fault = "inner"
+    made = simulate(fault, seed=seed)
+    write_signal(recording, made.signal, fs=made.fs, rpm=made.rpm)
+    denoised = denoise_file(recording, cleaned, seed=seed)
+    plot_denoised(made.signal, denoised, plot, fs=made.fs, title=f"Simulated {fault}-race fault")
+    trained = train(simulate_rig(seed=seed), seed=seed, progress=progress)
+    save_model(trained.model, model)
+    before, after = (float(snr_db(made.clean, signal)) for signal in (made.signal, denoised.signal))
+    prediction = predict(load_model(model), recording)
+    return Demo(fault, recording, denoised, before, after, trained, prediction)

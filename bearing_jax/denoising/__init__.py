@@ -1,0 +1,1 @@
+"""Denoising: search for K and alpha, decompose, select, reconstruct."""

@@ -1,0 +1,77 @@
+"""Fitness by the best mode's envelope. Lower is better."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+
+from bearing_jax.errors import InputError
+from bearing_jax.signal.envelope import envelope
+from bearing_jax.signal.spectrum import Spectrum, synthesise
+
+SCREENING_STRIDE = 8
+SCREENING_POINTS = 4096  # the fewest times at which envelopes are compared
+
+
+def entropy(magnitude: jax.Array, length: jax.Array) -> jax.Array:
+    """-sum(p log2 p) with p = a / sum(a) over `length` samples (equation 11, in bits)."""
+    tiny = jnp.finfo(magnitude.dtype).tiny ** 0.5
+    relative = (magnitude + tiny) / (magnitude.mean(axis=-1, keepdims=True) + tiny)
+    return jnp.log2(length) - jnp.mean(relative * jnp.log2(relative), axis=-1)
+
+
+def negative_kurtosis(magnitude: jax.Array, length: jax.Array) -> jax.Array:
+    """2 - E[a^4] / E[a^2]^2: zero for Gaussian noise, far below it for impacts."""
+    power = magnitude**2 + jnp.finfo(magnitude.dtype).tiny ** 0.25
+    return 2 - jnp.mean((power / power.mean(axis=-1, keepdims=True)) ** 2, axis=-1)
+
+
+ENVELOPE_SCORES = {"envelope-entropy": entropy, "kurtosis": negative_kurtosis}
+
+
+def best_mode_score(score: Callable, spectrum: Spectrum, gains: jax.Array, modes: Any) -> jax.Array:
+    """The lowest score among the modes.
+
+    A long signal's modes are ranked on sparse samples of their envelopes, and only the winner is
+    scored in full, since these FFTs cost more than the sweeps.
+    """
+    stride = SCREENING_STRIDE
+    while stride > 1 and gains.shape[-1] < stride * SCREENING_POINTS:
+        stride //= 2
+    scores = score(envelope(gains * spectrum.coefficients[None], stride), spectrum.length)
+    scores = jnp.where(jnp.arange(len(gains), dtype=jnp.int32) < modes, scores, jnp.inf)
+    if stride == 1:
+        return scores.min()
+    return score(envelope(gains[jnp.argmin(scores)] * spectrum.coefficients), spectrum.length)
+
+
+def users_score(
+    function: Callable,
+    spectrum: Spectrum,
+    gains: jax.Array,
+    modes: Any,
+    *,
+    length: int,
+    fewest: int,
+) -> jax.Array:
+    """`function(modes, signal)` on the waveforms, with exactly K modes."""
+    signal = synthesise(spectrum.coefficients, length)
+
+    def with_count(count: int) -> Callable:
+        def run() -> jax.Array:
+            waveforms = synthesise(gains[:count] * spectrum.coefficients[None], length)
+            try:
+                value = jnp.asarray(function(waveforms, signal), signal.dtype)
+            except jax.errors.JAXTypeError as error:
+                raise InputError(
+                    "the objective is compiled, so write it with jax.numpy, "
+                    "without NumPy calls or Python branches on its arguments"
+                ) from error
+            if value.shape:
+                raise InputError(f"the objective must return one number, got shape {value.shape}")
+            return value
+
+        return run
+
+    return jax.lax.switch(modes - fewest, [with_count(k) for k in range(fewest, len(gains) + 1)])

@@ -1,0 +1,68 @@
+"""The methods that WOA-VMD is compared with. They need the `rivals` extra."""
+
+from types import ModuleType
+
+import numpy as np
+
+from bearing_jax.denoising import pearson
+from bearing_jax.denoising.settings import Denoiser
+from bearing_jax.errors import import_extra
+
+ENSEMBLE_NOISE = 0.2  # of the signal's standard deviation, as Wu and Huang (2009) advise
+WAVELET = "sym8"
+
+
+def split_and_clean(
+    signal: np.ndarray, settings: Denoiser, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the clean signal, the components from low to high, and which of them it uses."""
+    scale = signal.std()
+    if not scale:
+        return signal, signal[None], np.ones(1, bool)
+    unit = signal / scale  # PyEMD's stopping thresholds are absolute
+    if settings.method == "wavelet":
+        bands, shrunk = _wavelet_bands(unit, import_extra("pywt", "rivals"))
+        return shrunk.sum(axis=0) * scale, bands * scale, np.abs(shrunk).max(axis=1) > 0
+    modes = _intrinsic_modes(unit, settings, seed, import_extra("PyEMD", "rivals"))[::-1]
+    correlations = pearson.correlations(modes - modes.mean(axis=1, keepdims=True), unit)
+    kept = pearson.select(correlations, settings.min_correlation)
+    return modes[kept].sum(axis=0) * scale, modes * scale, kept
+
+
+def _intrinsic_modes(
+    signal: np.ndarray, settings: Denoiser, seed: int, pyemd: ModuleType
+) -> np.ndarray:
+    """EMD, or its mean over noisy copies. CEEMD adds each noise with both signs, which cancels."""
+    rng = np.random.default_rng(seed)
+    signs = {"emd": [0], "eemd": [1], "ceemd": [1, -1]}[settings.method]
+    draws = 1 if settings.method == "emd" else settings.ensemble // len(signs)
+    sums = np.zeros((signal.size.bit_length() + 1, signal.size))
+    deepest = 0
+    for _ in range(draws):
+        noise = ENSEMBLE_NOISE * rng.standard_normal(signal.size)
+        for sign in signs:
+            sifter = pyemd.EMD()
+            with np.errstate(divide="ignore", invalid="ignore"):  # its stopping test divides by 0
+                sifter.emd(signal + sign * noise, max_imf=len(sums) - 1)
+            modes, trend = sifter.get_imfs_and_residue()
+            sums[: len(modes)] += modes
+            sums[-1] += trend
+            deepest = max(deepest, len(modes))
+    return np.vstack([sums[:deepest], sums[-1]]) / (draws * len(signs))
+
+
+def _wavelet_bands(signal: np.ndarray, pywt: ModuleType) -> tuple[np.ndarray, np.ndarray]:
+    """Each level's waveform before and after BayesShrink (Chang, Yu and Vetterli, 2000)."""
+    levels = pywt.wavedec(signal, WAVELET, mode="periodization")
+    noise = (np.median(np.abs(levels[-1])) / 0.6745) ** 2
+    shrunk = [levels[0]]
+    for details in levels[1:]:
+        threshold = noise / np.sqrt(max(np.mean(details**2) - noise, 1e-30))
+        shrunk.append(np.sign(details) * np.maximum(np.abs(details) - threshold, 0))
+
+    def waveforms(parts: list[np.ndarray]) -> np.ndarray:
+        alone = ([part * (i == j) for j, part in enumerate(parts)] for i in range(len(parts)))
+        rebuilt = [pywt.waverec(one, WAVELET, mode="periodization") for one in alone]
+        return np.stack(rebuilt)[:, : signal.size]
+
+    return waveforms(levels), waveforms(shrunk)

@@ -1,0 +1,81 @@
+"""What a denoiser does, and the two presets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from bearing_jax.errors import InputError, changed, check_choice, check_count, check_positive
+
+SEARCHED_METHODS = ("woa-vmd", "ga-vmd", "random-vmd", "grid-vmd")
+RIVAL_METHODS = ("emd", "eemd", "ceemd", "wavelet")
+OBJECTIVES = ("risk", "envelope-entropy", "kurtosis")
+SELECTIONS = ("shrink", "pearson")
+MAX_SEARCHED_MODES = 32
+
+
+@dataclass(frozen=True)
+class Denoiser:
+    method: str = "woa-vmd"
+    objective: str | Callable = "risk"
+    selection: str = "shrink"
+    min_correlation: float = 0.6  # for Pearson selection
+    k_range: tuple[int, int] = (3, 8)
+    alpha_range: tuple[float, float] = (200.0, 5000.0)
+    population: int = 10
+    iterations: int = 8
+    tol: float = 1e-5
+    max_iter: int = 64
+    ensemble: int = 100  # decompositions that EEMD and CEEMD average
+
+    @property
+    def selects_by_correlation(self) -> bool:
+        if self.method in RIVAL_METHODS:
+            return self.method != "wavelet"
+        return self.selection == "pearson"
+
+    def __post_init__(self) -> None:
+        check_choice("method", self.method, SEARCHED_METHODS + RIVAL_METHODS)
+        if not callable(self.objective):
+            check_choice("objective", self.objective, OBJECTIVES)
+        check_choice("selection", self.selection, SELECTIONS)
+        check_positive("min_correlation", self.min_correlation, or_zero=True)
+        if self.min_correlation > 1:
+            raise InputError(f"min_correlation cannot exceed 1, got {self.min_correlation}")
+        for name in ("k_range", "alpha_range"):
+            bounds = getattr(self, name)
+            if not isinstance(bounds, tuple | list) or len(bounds) != 2:
+                raise InputError(f"{name} must be (lowest, highest), got {bounds!r}")
+            object.__setattr__(self, name, tuple(bounds))  # hashable, as jit needs
+        check_count("the lowest K", self.k_range[0], 1, MAX_SEARCHED_MODES)
+        check_count("the highest K", self.k_range[1], self.k_range[0], MAX_SEARCHED_MODES)
+        for alpha in self.alpha_range:
+            check_positive("alpha", alpha)
+        if self.alpha_range[0] > self.alpha_range[1]:
+            raise InputError(f"alpha_range must be (lowest, highest), got {self.alpha_range}")
+        check_count("population", self.population, 1, 1000)
+        check_count("iterations", self.iterations, 0, 1000)
+        check_positive("tol", self.tol, or_zero=True)
+        check_count("max_iter", self.max_iter, 1)
+        check_count("ensemble", self.ensemble, 2)
+
+
+PRESETS = {
+    "default": Denoiser(),
+    "paper": Denoiser(
+        objective="envelope-entropy",
+        selection="pearson",
+        k_range=(3, 7),
+        alpha_range=(100.0, 2000.0),
+        iterations=20,
+        tol=1e-7,
+        max_iter=500,
+    ),
+}
+
+
+def denoiser(preset: "str | Denoiser" = "default", **changes: Any) -> Denoiser:
+    """A preset with some settings changed. A change of None is no change."""
+    if not isinstance(preset, Denoiser):
+        check_choice("preset", preset, PRESETS)
+        preset = PRESETS[preset]
+    return changed(preset, changes)

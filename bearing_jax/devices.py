@@ -1,0 +1,103 @@
+"""How work is batched on the device at hand."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.custom_batching import custom_vmap, sequential_vmap
+
+
+def default_device() -> Any:
+    chosen = jax.default_device.value
+    return jax.local_devices(backend=chosen)[0] if isinstance(chosen, str | None) else chosen
+
+
+def on_cpu() -> bool:
+    return default_device().platform == "cpu"
+
+
+def exact_dot(a: Any, b: Any) -> jax.Array:
+    """A product at full precision, which accelerators must be asked for. A CPU always gives it,
+    and takes a slower route when asked."""
+    return jnp.dot(a, b, precision=None if on_cpu() else "highest")
+
+
+def in_turn_on_cpu(function: Callable) -> Callable:
+    """Make `vmap(function)` take its rows one at a time on a CPU.
+
+    One row's arrays stay in cache, it stops when it is done, and `when` skips it alone.
+    Accelerators keep the lockstep batch that they need.
+    """
+    # The inner jit lets the batching rule reuse the first trace.
+    return sequential_vmap(jax.jit(function)) if on_cpu() else function
+
+
+def vmap_rows(function: Callable, rows: Any) -> Any:
+    """`vmap(function)(rows)`, in turn on a CPU. Unlike `in_turn_on_cpu` it traces only once."""
+    return jax.lax.map(function, rows) if on_cpu() else jax.vmap(function)(rows)
+
+
+@custom_vmap
+def _any_in_batch(flags: jax.Array) -> jax.Array:
+    return jnp.any(flags)
+
+
+@_any_in_batch.def_vmap
+def _any_over_rows(_size: int, _batched: Any, flags: jax.Array) -> tuple[jax.Array, bool]:
+    return _any_in_batch(flags), False
+
+
+def when(needed: jax.Array, costly: Callable[[], Any], cheap: Callable[[], Any]) -> Any:
+    """`costly()` where `needed`, else `cheap()`.
+
+    `lax.cond` under `vmap` always runs both branches. This runs `costly` only if a row needs it.
+    """
+
+    def merged() -> Any:
+        return jax.tree.map(lambda yes, no: jnp.where(needed, yes, no), costly(), cheap())
+
+    return jax.lax.cond(_any_in_batch(needed), merged, cheap)
+
+
+def in_threads(function: Callable, items: Iterable) -> list:
+    """`map` on every core, for work that releases the interpreter's lock."""
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        return list(pool.map(function, items))
+    finally:
+        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the queue
+
+
+def map_rows(
+    function: Callable,
+    rows: np.ndarray,
+    *,
+    rows_at_once: int,
+    on_rows: Callable[[int], None] = lambda _count: None,
+) -> Any:
+    """Apply a batched function to `rows` in chunks and join the results as NumPy arrays.
+
+    A CPU takes one row a thread. An accelerator takes up to `rows_at_once`, padded to a power of
+    two so that few batch sizes compile.
+    """
+    device = default_device()
+    size = 1 if on_cpu() else min(max(rows_at_once, 1), 1 << (len(rows) - 1).bit_length())
+    x64 = jax.enable_x64.value
+
+    def run(start: int) -> Any:
+        chunk = rows[start : start + size]
+        padded = chunk if len(chunk) == size else np.resize(chunk, (size, *rows.shape[1:]))
+        with jax.default_device(device), jax.enable_x64(x64):  # both are local to a thread
+            result = jax.tree.map(lambda leaf: np.asarray(leaf)[: len(chunk)], function(padded))
+        on_rows(len(chunk))
+        return result
+
+    results = [run(0)]  # alone, so that one thread compiles
+    if len(rows) <= size:
+        return results[0]
+    results += (in_threads if on_cpu() else map)(run, range(size, len(rows), size))
+    return jax.tree.map(lambda *leaves: np.concatenate(leaves), *results)

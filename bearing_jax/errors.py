@@ -1,0 +1,68 @@
+"""Every error the package raises on purpose, and the checks that many modules share."""
+
+import importlib
+import math
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from numbers import Integral, Real
+from types import ModuleType
+from typing import Any, TypeVar, cast
+
+Settings = TypeVar("Settings")
+
+
+class BearingError(Exception):
+    """The root of the package's errors. The message is meant for the user."""
+
+
+class InputError(BearingError, ValueError):
+    """A signal, a setting or a data set cannot be used."""
+
+
+class FileError(BearingError):
+    """A file cannot be read or written."""
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Put `subject`, such as a file's name, in front of any of our errors."""
+    try:
+        yield
+    except BearingError as error:
+        raise type(error)(f"{subject}: {error}") from error
+
+
+def check_count(name: str, value: object, lowest: int, highest: int = 2**31 - 1) -> None:
+    if not isinstance(value, Integral) or not lowest <= int(value) <= highest:
+        raise InputError(f"{name} must be a whole number from {lowest} to {highest}, got {value!r}")
+
+
+def check_positive(name: str, value: object, *, or_zero: bool = False) -> None:
+    number = float(value) if isinstance(value, Real) else math.nan
+    if not math.isfinite(number) or number < 0 or (number == 0 and not or_zero):
+        kind = "zero or a positive number" if or_zero else "a positive number"
+        raise InputError(f"{name} must be {kind}, got {value!r}")
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise BearingError(
+            f"this needs {module}: in the project's folder, run pip install '.[{extra}]'"
+        ) from error
+
+
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """A dataclass of settings with some replaced. A change of None is no change."""
+    known = [field.name for field in fields(cast(Any, settings))]
+    for name in changes:
+        check_choice(f"a setting of {type(settings).__name__}", name, known)
+    given = {name: value for name, value in changes.items() if value is not None}
+    return replace(cast(Any, settings), **given)

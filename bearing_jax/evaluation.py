@@ -1,0 +1,132 @@
+"""Using a trained model: scoring it on labelled data, and judging new recordings."""
+
+import logging
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bearing_jax import metrics
+from bearing_jax.classifier import Classifier
+from bearing_jax.datasets.example import Example
+from bearing_jax.datasets.loading import Data, load_dataset
+from bearing_jax.errors import InputError, about, check_positive
+from bearing_jax.familiarity import summarise
+from bearing_jax.io.reading import read
+from bearing_jax.pipeline import Progress, silent
+from bearing_jax.recording import Recording
+from bearing_jax.sampling import check_rates, cut_blocks
+from bearing_jax.signal.checks import as_signal
+from bearing_jax.signal.resampling import resample
+from bearing_jax.splits import KINDS, MEANING, Span
+from bearing_jax.training import Labelled
+
+log = logging.getLogger(__name__)
+
+
+class Evaluation(NamedTuple):
+    split: str  # how the scored data relates to the training data
+    labels: tuple[str, ...]
+    confusion: np.ndarray  # windows, with the true class down and the predicted one across
+    graph_accuracy: float  # with each graph's windows averaged into one decision
+
+    @property
+    def accuracy(self) -> float:
+        """The share of held-out windows classed correctly."""
+        return metrics.accuracy(self.confusion)
+
+    @property
+    def meaning(self) -> str:
+        return MEANING[self.split]
+
+
+class Prediction(NamedTuple):
+    label: str
+    probabilities: dict[str, float]  # the mean over the recording's windows
+    unfamiliar: bool  # unlike the training data, so the label should not be trusted
+    novelty: float  # the distance from the training data, where 1 is the limit
+    windows: int
+
+
+def score(model: Classifier, data: Labelled, split: str) -> Evaluation:
+    probabilities, _ = model.apply(data.graphs)
+    answers = probabilities.argmax(axis=-1)
+    confusion = metrics.confusion_matrix(data.targets[:, None], answers, len(model.labels))
+    by_graph = np.mean(probabilities.mean(axis=1).argmax(axis=-1) == data.targets)
+    return Evaluation(split, model.labels, confusion, float(by_graph))
+
+
+def evaluate(
+    model: Classifier,
+    data: Data,
+    *,
+    fs: float | None = None,
+    channel: str | int | None = None,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Score a model on the part of `data` that its training never touched.
+
+    The model recognises its training recordings by their samples, under any name. See
+    `load_dataset` for `data`, `fs` and `channel`.
+    """
+    examples = load_dataset(data, fs=fs, channel=channel)
+    if unknown := sorted({example.label for example in examples} - set(model.labels)):
+        raise InputError(
+            f"the model has no class {', '.join(unknown)}; it knows {', '.join(model.labels)}"
+        )
+    check_rates(model.pipeline, {example.source: example.fs for example in examples})
+    spans, split = _untouched(model, examples)
+    blocks = cut_blocks(examples, spans, model.labels, model.pipeline)
+    return score(model, blocks.graphs(model.pipeline, progress), split)
+
+
+def _untouched(model: Classifier, examples: Sequence[Example]) -> tuple[list[Span], str]:
+    """The spans that may be scored, and the weakest kind of split that they amount to."""
+    seen_as = {digest: seen for seen in model.seen for digest in seen.digests}
+    bearings = {seen.bearing_id for seen in model.seen}
+    spans, kinds, known = [], [], 0
+    for index, example in enumerate(examples):
+        if seen := seen_as.get(example.digest) or seen_as.get(example.recording_id):
+            known += 1
+            spans += [Span(index, start, stop) for start, stop in seen.test_spans]
+            kinds += [model.split] * len(seen.test_spans)
+        else:
+            spans.append(Span(index, 0, len(example.samples)))
+            surely_new = example.bearing is not None and not bearings & {None, example.bearing}
+            kinds.append("bearing" if surely_new else "recording")
+    if not spans:
+        raise InputError("the model was trained on all of these recordings; none is held out")
+    if known:
+        log.info("Leaving out what training used of %d of the recordings.", known)
+    return spans, max(kinds, key=KINDS.index)
+
+
+def predict(
+    model: Classifier, recording: Any, *, fs: float | None = None, channel: str | int | None = None
+) -> Prediction:
+    """Class one recording: a file's path, a `Recording`, or an array sampled at `fs` Hz."""
+    if isinstance(recording, str | os.PathLike):
+        recording = read(recording)
+    if fs is not None:
+        check_positive("fs", fs)
+    source, samples = "the signal", recording
+    if isinstance(recording, Recording):
+        recording = recording if channel is None else recording.select(channel)
+        source, samples, fs = recording.source, recording.samples, fs or recording.fs
+    check_rates(model.pipeline, {source: fs})
+    with about(source):
+        samples = np.asarray(as_signal(samples, single=True))
+        if samples.min() == samples.max():
+            raise InputError("the signal is constant")
+        graphs = model.pipeline.graphs(model.pipeline.cut(resample(samples, fs, model.fs)))
+    by_window, _ = model.apply(graphs)
+    mean = by_window.mean(axis=(0, 1))
+    novelty = float(np.median(model.familiarity.novelty(summarise(model.scaling.apply(graphs)))))
+    return Prediction(
+        label=model.labels[mean.argmax()],
+        probabilities=dict(zip(model.labels, mean.tolist(), strict=True)),
+        unfamiliar=novelty > 1,
+        novelty=novelty,
+        windows=len(graphs.nodes),
+    )

@@ -1,0 +1,176 @@
+"""From labelled recordings to a trained, scored classifier."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import flax.linen as nn
+
+from bearing_jax.classifier import Classifier, Scaling, Seen
+from bearing_jax.datasets.example import Example
+from bearing_jax.datasets.loading import Data, load_dataset
+from bearing_jax.errors import InputError, check_count
+from bearing_jax.evaluation import Evaluation, score
+from bearing_jax.familiarity import learn_familiarity, summarise
+from bearing_jax.models import registry
+from bearing_jax.pipeline import Pipeline, Progress, silent
+from bearing_jax.recipes import Recipe, recipe_for
+from bearing_jax.sampling import at_common_rate, cut_blocks
+from bearing_jax.splits import Span, Split, split_examples
+from bearing_jax.training import Labelled, fit
+
+log = logging.getLogger(__name__)
+
+
+class Prepared(NamedTuple):
+    """Graphs that any model can be trained on."""
+
+    pipeline: Pipeline
+    labels: tuple[str, ...]
+    split: str
+    seen: tuple[Seen, ...]
+    train: Labelled
+    validation: Labelled | None
+    test: Labelled
+
+
+class Trained(NamedTuple):
+    model: Classifier
+    test: Evaluation
+    validation: Evaluation | None  # choose settings by this one; None if too little data
+
+
+def train(
+    data: Data = None,
+    *,
+    model: str | type[nn.Module] = "gat",
+    preset: str = "default",
+    fs: float | None = None,
+    channel: str | int | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Trained:
+    """Split the data, denoise it, build graphs, train a model and score it on what was held out.
+
+    Args:
+        data, fs, channel: See `load_dataset`.
+        model: A built-in model's name, a Flax module's class, or "file.py:Class".
+        preset: "default", or "paper" for the settings and random split of the model's paper.
+        seed: Draws the split, the first weights and the batches.
+        **settings: Changes to the preset, such as `split="time"`, `epochs=10`, `width=256` or
+            `denoiser="none"`. See `recipe_for`.
+    """
+    check_count("seed", seed, 0)
+    kind = registry.find(model)
+    recipe = recipe_for(registry.name_of(kind), preset, **settings)
+    registry.build(kind, 2, recipe.pipeline.nodes, recipe.sizes)  # refuses bad sizes at once
+    examples = load_dataset(data, fs=fs, channel=channel)
+    prepared = prepare(examples, recipe, seed=seed, progress=progress)
+    return train_seeds(prepared, kind, recipe, [seed], progress)[0]
+
+
+def plan(
+    examples: Sequence[Example], recipe: Recipe, seed: int, split: Split | None = None
+) -> tuple[tuple[str, ...], Pipeline, Split]:
+    """Settle the classes, the rate and the split."""
+    labels = tuple(sorted({example.label for example in examples}))
+    if len(labels) < 2:
+        raise InputError(f"training needs two classes or more; found only {labels[0]!r}")
+    pipeline = at_common_rate(recipe.pipeline, examples)
+    split = split or split_examples(
+        examples,
+        recipe.split,
+        window=pipeline.window,
+        block=pipeline.block,
+        fs=pipeline.fs,
+        held_out=recipe.held_out,
+        seed=seed,
+    )
+    return labels, pipeline, split
+
+
+def prepare(
+    examples: Sequence[Example],
+    recipe: Recipe,
+    *,
+    seed: int = 0,
+    split: Split | None = None,
+    progress: Progress = silent,
+) -> Prepared:
+    """Build the graphs of the recipe's split, or of a `split` of your own."""
+    labels, pipeline, split = plan(examples, recipe, seed, split)
+
+    def graphs(spans: list[Span], part: str, per_class: int) -> Labelled:
+        def report(stage: str, done: int, total: int) -> None:
+            progress(f"{stage} the {part} data", done, total)
+
+        return cut_blocks(examples, spans, labels, pipeline, per_class).graphs(pipeline, report)
+
+    return Prepared(
+        pipeline,
+        labels,
+        split.kind,
+        _seen(examples, split),
+        graphs(split.train, "training", recipe.graphs_per_class),
+        graphs(split.validation, "validation", 1) if split.validation else None,
+        graphs(split.test, "test", 1),
+    )
+
+
+def _seen(examples: Sequence[Example], split: Split) -> tuple[Seen, ...]:
+    return tuple(
+        Seen(
+            [examples[i].digest, examples[i].recording_id],
+            examples[i].bearing,
+            [(start, stop) for owner, start, stop in split.test if owner == i],
+        )
+        for i in sorted({span.example for span in split.train + split.validation})
+    )
+
+
+def train_seeds(
+    data: Prepared,
+    kind: type[nn.Module],
+    recipe: Recipe,
+    seeds: Sequence[int],
+    progress: Progress = silent,
+) -> list[Trained]:
+    """One model a seed, all on the same graphs."""
+    module = registry.build(kind, len(data.labels), data.pipeline.nodes, recipe.sizes)
+    scaling = Scaling.of(data.train.graphs)
+
+    def scaled(part: Labelled) -> Labelled:
+        return part._replace(graphs=scaling.apply(part.graphs))
+
+    training = scaled(data.train)
+    familiarity = learn_familiarity(summarise(training.graphs), training.targets)
+    results = fit(
+        module,
+        training,
+        validation=data.validation and scaled(data.validation),
+        schedule=recipe.schedule,
+        seeds=seeds,
+        on_epochs=lambda done: progress("training, epoch", done, recipe.schedule.epochs),
+    )
+    trained = []
+    for seed, (variables, curves) in zip(seeds, results, strict=True):
+        provenance = {"bearing-jax": version("bearing-jax"), "seed": seed} | asdict(recipe.schedule)
+        model = Classifier(
+            name=registry.name_of(kind),
+            module=module,
+            variables=variables,
+            pipeline=data.pipeline,
+            labels=data.labels,
+            scaling=scaling,
+            familiarity=familiarity,
+            split=data.split,
+            seen=data.seen,
+            curves=curves,
+            provenance=provenance,
+        )
+        validation = data.validation and score(model, data.validation, data.split)
+        trained.append(Trained(model, score(model, data.test, data.split), validation))
+    return trained

@@ -1,0 +1,120 @@
+"""A model as one `.npz` archive: a JSON manifest and plain arrays. Opening one runs no code."""
+
+import json
+import os
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import flax.linen as nn
+import numpy as np
+from flax.traverse_util import flatten_dict, unflatten_dict
+
+from bearing_jax.classifier import Classifier, Scaling, Seen
+from bearing_jax.denoising.settings import Denoiser
+from bearing_jax.errors import BearingError, FileError, InputError, about
+from bearing_jax.familiarity import Familiarity
+from bearing_jax.io.writing import atomically
+from bearing_jax.models import registry
+from bearing_jax.pipeline import Pipeline
+from bearing_jax.training import Curves
+
+FORMAT = "bearing-jax model"
+VERSION = 1
+
+
+def save_model(model: Classifier, path: str | os.PathLike) -> None:
+    """Write the model with its settings, labels and sample rate."""
+    if model.pipeline.denoiser and callable(model.pipeline.denoiser.objective):
+        raise InputError("a model file holds no code, so it cannot hold your own objective")
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "model": model.name,
+        "sizes": registry.sizes_of(model.module),
+        "labels": model.labels,
+        "pipeline": asdict(model.pipeline),
+        "split": model.split,
+        "seen": [seen._asdict() for seen in model.seen],
+        "provenance": model.provenance,
+    }
+    groups = {
+        "variables": model.variables,
+        "scaling": model.scaling._asdict(),
+        "familiarity": model.familiarity._asdict(),
+        "curves": model.curves._asdict(),
+    }
+    arrays = {k: np.asarray(v) for k, v in flatten_dict(groups, sep="/").items() if v is not None}
+    text = json.dumps(manifest, default=lambda number: number.item())
+    with atomically(path) as file:
+        np.savez(
+            file, allow_pickle=False, manifest=np.frombuffer(text.encode(), np.uint8), **arrays
+        )
+
+
+def load_model(
+    path: str | os.PathLike, *, module: str | type[nn.Module] | None = None
+) -> Classifier:
+    """Open a model file. One of your own Flax module needs that class, or "file.py:Class"."""
+    with about(path):
+        manifest, arrays = _open(Path(path))
+        name = manifest.get("model")
+        if module is None and name not in registry.MODELS:
+            raise FileError(
+                f"it needs the code of {name}; name that with --model-code FILE.py:CLASS "
+                "(`module=` in Python)"
+            )
+        kind = registry.find(module or str(name))
+        if registry.name_of(kind) != name:
+            raise FileError(f"it was trained with {name}, not {registry.name_of(kind)}")
+        try:
+            return _assemble(kind, manifest, unflatten_dict(arrays, sep="/"))
+        except (KeyError, TypeError) as error:
+            raise FileError(f"the model file is incomplete ({error})") from error
+
+
+def _open(path: Path) -> tuple[dict, dict[str, np.ndarray]]:
+    if not path.is_file():
+        raise FileError("no such model file")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            # We never compress, so nothing can expand past the file's own size.
+            if "manifest.npy" not in archive.namelist() or any(m.compress_type for m in members):
+                raise FileError("not a bearing-jax model file")
+            if archive.testzip():
+                raise FileError("the model file is damaged (a checksum fails)")
+        with np.load(path, allow_pickle=False) as stored:
+            arrays = dict(stored)
+        manifest = json.loads(arrays.pop("manifest").tobytes())
+    except BearingError:
+        raise
+    except (zipfile.BadZipFile, OSError, ValueError, EOFError, RuntimeError, TokenError) as error:
+        raise FileError(f"not a bearing-jax model file, or a damaged one ({error})") from error
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise FileError("not a bearing-jax model file")
+    if manifest.get("version") != VERSION:
+        raise FileError(f"format version {manifest.get('version')} needs a newer bearing-jax")
+    return manifest, arrays
+
+
+def _assemble(kind: type[nn.Module], manifest: dict, groups: dict[str, Any]) -> Classifier:
+    settings = manifest["pipeline"]
+    denoiser = settings["denoiser"] and Denoiser(**settings["denoiser"])
+    pipeline = Pipeline(**{**settings, "denoiser": denoiser})
+    labels = tuple(manifest["labels"])
+    return Classifier(
+        name=manifest["model"],
+        module=registry.build(kind, len(labels), pipeline.nodes, manifest["sizes"]),
+        variables=groups["variables"],
+        pipeline=pipeline,
+        labels=labels,
+        scaling=Scaling(**groups["scaling"]),
+        familiarity=Familiarity(**groups["familiarity"]),
+        split=manifest["split"],
+        seen=tuple(Seen(**seen) for seen in manifest["seen"]),
+        curves=Curves(**dict.fromkeys(Curves._fields) | groups["curves"]),
+        provenance=manifest["provenance"],
+    )

@@ -1,0 +1,1 @@
+"""Flax models that give class scores for every node of a `GraphsTuple`."""

@@ -1,0 +1,83 @@
+"""Models by name, and users' own from a file."""
+
+import dataclasses
+import runpy
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import flax.linen as nn
+
+from bearing_jax.errors import FileError, InputError, check_choice
+from bearing_jax.models.attention import Attention
+from bearing_jax.models.cnn import CNN
+from bearing_jax.models.gat import GAT
+from bearing_jax.models.gcn import GCN
+from bearing_jax.models.graph_transformer import GraphTransformer
+from bearing_jax.models.mlp import MLP
+from bearing_jax.models.tagcn import TAGCN
+from bearing_jax.models.tagcn_transformer import TAGCNTransformer
+
+MODELS: dict[str, type[nn.Module]] = {
+    "gat": GAT,
+    "tagcn-transformer": TAGCNTransformer,
+    "tagcn": TAGCN,
+    "gcn": GCN,
+    "graph-transformer": GraphTransformer,
+    "mlp": MLP,
+    "cnn": CNN,
+    "attention": Attention,
+}
+_GIVEN_BY_US = ("classes", "block", "parent", "name")
+
+
+def find(model: str | type[nn.Module]) -> type[nn.Module]:
+    """A built-in model's class, a class itself, or the one named by "file.py:Class".
+
+    The last runs that file, so it must come from the user and never from a model file.
+    """
+    if isinstance(model, str) and ".py:" not in model:
+        check_choice("model (unless FILE.py:CLASS)", model, MODELS)
+        return MODELS[model]
+    found: Any = model
+    if isinstance(model, str):
+        file, _, name = model.rpartition(":")
+        if not Path(file).is_file():
+            raise FileError(f"{file}: no such file")
+        found = runpy.run_path(file).get(name)
+    if not (
+        isinstance(found, type) and issubclass(found, nn.Module) and "classes" in _fields(found)
+    ):
+        raise InputError(f"{model} is not a flax.linen.Module class with a field `classes`")
+    return found
+
+
+def name_of(kind: type[nn.Module]) -> str:
+    return next(
+        (name for name, known in MODELS.items() if known is kind), f"custom:{kind.__name__}"
+    )
+
+
+def build(kind: type[nn.Module], classes: int, block: int, sizes: Mapping[str, Any]) -> nn.Module:
+    for name in sizes:
+        check_choice(f"a setting of {name_of(kind)}", name, adjustable(kind))
+    given = (
+        {"classes": classes, "block": block} if "block" in _fields(kind) else {"classes": classes}
+    )
+    # JSON has only lists, and jit needs a module's fields hashable.
+    hashable = {k: tuple(v) if isinstance(v, list) else v for k, v in sizes.items()}
+    return kind(**given, **hashable)
+
+
+def adjustable(kind: type[nn.Module]) -> list[str]:
+    return [name for name in _fields(kind) if name not in _GIVEN_BY_US]
+
+
+def sizes_of(module: nn.Module) -> dict[str, Any]:
+    """Every plain setting, defaults included, so that a saved model outlives a changed default."""
+    values = {name: getattr(module, name) for name in adjustable(type(module))}
+    return {k: v for k, v in values.items() if isinstance(v, int | float | str | tuple | None)}
+
+
+def _fields(kind: type[nn.Module]) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind)]

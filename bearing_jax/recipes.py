@@ -1,0 +1,78 @@
+"""Everything that decides how a model is trained, by default and in each paper."""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from bearing_jax.denoising.settings import PRESETS, denoiser
+from bearing_jax.errors import InputError, changed, check_choice, check_count
+from bearing_jax.pipeline import Pipeline
+from bearing_jax.training import Schedule
+
+
+@dataclass(frozen=True)
+class Recipe:
+    pipeline: Pipeline = field(default_factory=Pipeline)
+    schedule: Schedule = field(default_factory=Schedule)
+    sizes: dict[str, Any] = field(default_factory=dict)  # fields of the model
+    split: str = "auto"
+    held_out: float = 0.2  # for validation, and as much again for the test
+    graphs_per_class: int = 32  # at least; training blocks overlap to reach it
+
+    def __post_init__(self) -> None:
+        check_count("graphs_per_class", self.graphs_per_class, 1, 1_000_000)
+        if not 0 < self.held_out <= 1 / 3:
+            raise InputError(f"held_out must be above 0 and at most 1/3, got {self.held_out}")
+
+
+_FIRST_PAPER = Recipe(
+    Pipeline(features="spectrum", denoiser=PRESETS["paper"]),
+    Schedule("sgd", 0.01, epochs=100, batch_size=64),
+    {"width": 2048, "depth": 2, "dense_width": 1024},
+    split="random",
+    graphs_per_class=1,
+)
+_SECOND_PAPER = Recipe(
+    Pipeline(window=512, hop=256, nodes=7, neighbours=3, features="spectrum", denoiser=None),
+    Schedule("adam", 3e-4, epochs=50, batch_size=32),
+    {"width": 96, "pool": True},
+    split="random",
+    held_out=0.1,
+    graphs_per_class=800,
+)
+_IN_SECOND_PAPER = ("tagcn-transformer", "tagcn", "graph-transformer")
+_OWN_WIDTH = ("cnn", "attention")  # whose width is not a dense layer's
+PRESET_NAMES = ("default", "paper", "paper-1", "paper-2")
+
+
+def recipe_for(model: str, preset: str = "default", **changes: Any) -> Recipe:
+    """A preset, with changes to any field of `Recipe`, `Pipeline`, `Schedule` or the model.
+
+    "paper" is the preset of the paper that the model comes from; `gcn`, which is in both, takes
+    the first. `denoiser` may be a `Denoiser`, a preset's name, or "none".
+    """
+    check_choice("preset", preset, PRESET_NAMES)
+    if preset == "paper":
+        preset = "paper-2" if model in _IN_SECOND_PAPER else "paper-1"
+    recipe = {"default": Recipe(), "paper-1": _FIRST_PAPER, "paper-2": _SECOND_PAPER}[preset]
+    sizes = {} if model.startswith("custom:") else dict(recipe.sizes)
+    if model in _OWN_WIDTH or (model in _IN_SECOND_PAPER and preset == "paper-1"):
+        sizes = {name: size for name, size in sizes.items() if name not in ("width", "depth")}
+    changes = {name: value for name, value in changes.items() if value is not None}
+
+    def meant_for(kind: Any) -> dict[str, Any]:
+        return {f.name: changes.pop(f.name) for f in fields(kind) if f.name in changes}
+
+    pipeline = recipe.pipeline
+    if "denoiser" in changes:
+        chosen = changes.pop("denoiser")
+        pipeline = replace(pipeline, denoiser=None if chosen == "none" else denoiser(chosen))
+    if "window" in changes:  # keep the windows' overlap
+        changes.setdefault("hop", max(changes["window"] * pipeline.hop // pipeline.window, 1))
+    if "nodes" in changes:
+        changes.setdefault("neighbours", min(pipeline.neighbours, changes["nodes"] - 1))
+    pipeline = changed(pipeline, meant_for(Pipeline))
+    schedule = changed(recipe.schedule, meant_for(Schedule))
+    own = meant_for(Recipe)
+    return changed(
+        recipe, {"pipeline": pipeline, "schedule": schedule, "sizes": sizes | changes} | own
+    )

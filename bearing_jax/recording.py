@@ -1,0 +1,68 @@
+"""What a file holds."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bearing_jax.errors import InputError, check_positive
+
+MIN_SAMPLES = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    name: str
+    samples: np.ndarray
+    fs: float | None = None  # Hz
+    unit: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A file's channels. `samples`, `fs` and `channel` are those of the selected one."""
+
+    source: str
+    channels: tuple[Channel, ...]
+    rpm: float | None = None
+    selected: int = 0
+    cwru_record: int | None = None
+
+    @property
+    def channel(self) -> Channel:
+        return self.channels[self.selected]
+
+    @property
+    def samples(self) -> np.ndarray:
+        return self.channel.samples
+
+    @property
+    def fs(self) -> float | None:
+        return self.channel.fs
+
+    @property
+    def names(self) -> list[str]:
+        return [channel.name for channel in self.channels]
+
+    @property
+    def units(self) -> list[str | None]:
+        return [channel.unit for channel in self.channels]
+
+    def with_rate(self, fs: float) -> "Recording":
+        check_positive("fs", fs)
+        return replace(self, channels=tuple(replace(c, fs=float(fs)) for c in self.channels))
+
+    def select(self, channel: str | int) -> "Recording":
+        """Choose a channel by name, by a part of its name such as `DE`, or by index from 0."""
+        wanted = str(channel)
+        names = self.names
+        if isinstance(channel, str) and wanted in names:
+            matches = [names.index(wanted)]
+        elif wanted.isdecimal():
+            matches = [int(wanted)] if int(wanted) < len(names) else []
+        else:
+            matches = [i for i, name in enumerate(names) if wanted.casefold() in name.casefold()]
+        if len(matches) != 1:
+            listing = ", ".join(f"{i} {name}" for i, name in enumerate(names))
+            problem = "more than one channel matches" if matches else "no channel matches"
+            raise InputError(f"{self.source}: {problem} {channel!r}; it has {listing}")
+        return replace(self, selected=matches[0])

@@ -1,0 +1,1 @@
+"""Figures and tables. The only part of the package that draws."""

@@ -1,0 +1,27 @@
+"""Figures made without pyplot, so that nothing global changes and no screen is needed."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from bearing_jax.io.writing import PLOT_FORMATS, atomically, check_format
+
+
+def new_figure(width: float, height: float) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def literal(text: object) -> str:
+    """Keep Matplotlib from reading a user's text as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def save(figure: Figure, paths: Iterable[str | os.PathLike]) -> None:
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+    for path in map(Path, paths):
+        check_format(path, PLOT_FORMATS)
+        with atomically(path) as file:
+            figure.savefig(file, format=path.suffix[1:].lower(), dpi=130)

@@ -1,0 +1,1 @@
+"""Population searches over a box. They know nothing of signals."""

@@ -1,0 +1,95 @@
+"""An experiment file, expanded into tables of cells."""
+
+import itertools
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bearing_jax.errors import FileError, InputError, about, check_choice, check_count
+
+TABLE_KEYS = (
+    "name",
+    "title",
+    "kind",
+    "seeds",
+    "settings",
+    "grid",
+    "cases",
+    "figures",
+    "show",
+    "quick",
+)
+SHARED_KEYS = ("title", "kind", "seeds", "settings", "quick", "tables")
+
+
+class Cell(NamedTuple):
+    row: dict[str, Any]  # what tells it from the table's other cells
+    settings: dict[str, Any]
+    published: str  # the figure to print beside ours
+
+
+class Table(NamedTuple):
+    name: str
+    title: str
+    kind: str
+    seeds: list[int]
+    cells: list[Cell]
+    figures: list[str]
+    show: list[str]  # the measures to tabulate; all if empty
+
+
+class Plan(NamedTuple):
+    title: str
+    tables: list[Table]
+
+
+def read_plan(path: Path, quick: bool = False) -> Plan:
+    """`quick` keeps each table's first cell and two seeds, with its `quick` settings on top."""
+    with about(path):
+        try:
+            shared = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except (OSError, ValueError) as error:
+            raise FileError(f"not a readable TOML file ({error})") from error
+        for key in shared:
+            check_choice("a top-level key", key, SHARED_KEYS)
+        try:
+            tables = [_table(shared, table, quick) for table in shared["tables"]]
+        except KeyError as error:
+            raise InputError(f"{error} is missing") from error
+        except (TypeError, AttributeError) as error:
+            raise InputError(f"a value has the wrong type ({error})") from error
+        if len({table.name for table in tables}) < len(tables):
+            raise InputError("two tables have the same name")
+    return Plan(str(shared.get("title", path.stem)), tables)
+
+
+def _table(shared: dict, own: dict, quick: bool) -> Table:
+    for key in own:
+        check_choice("a table's key", key, TABLE_KEYS)
+    name, grid = own["name"], own.get("grid", {})
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise InputError(
+            f"a table's name becomes a file's: use letters, digits and -, not {name!r}"
+        )
+    seeds = own.get("seeds", shared.get("seeds", 1))
+    seeds = seeds if isinstance(seeds, list) else list(range(seeds))
+    for seed in seeds:
+        check_count("seed", seed, 0)
+    if not all(isinstance(values, list) for values in grid.values()):
+        raise InputError(f"each entry of {name}'s grid must be a list")
+    common = shared.get("settings", {}) | own.get("settings", {})
+    on_top = shared.get("quick", {}) | own.get("quick", {}) if quick else {}
+    cells = []
+    for case, *values in itertools.product(own.get("cases", [{}]), *grid.values()):
+        case, point = dict(case), dict(zip(grid, values, strict=True))
+        published, title = str(case.pop("published", "")), case.pop("title", None)
+        row = ({"case": title} if title else case) | point
+        cells.append(Cell(row, common | case | point | on_top, published))
+    if not cells or not seeds:
+        raise InputError(f"{name} has nothing to run")
+    if quick:
+        cells, seeds = cells[:1], seeds[:2]
+    kind = own.get("kind") or shared["kind"]
+    title = str(own.get("title", name))
+    return Table(name, title, kind, seeds, cells, own.get("figures", []), own.get("show", []))

@@ -1,0 +1,62 @@
+"""Ways to divide data that are harder than the papers' own. Each yields (examples, split)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bearing_jax.datasets.example import Example
+from bearing_jax.errors import InputError
+from bearing_jax.signal.resampling import resample
+from bearing_jax.splits import Span, Split
+
+Fold = tuple[Sequence[Example], Split | None]
+
+
+def _at_lowest_rate(examples: Sequence[Example]) -> list[Example]:
+    fs = min((example.fs for example in examples if example.fs), default=None)
+    return [replace(e, samples=resample(e.samples, e.fs, fs), fs=e.fs and fs) for e in examples]
+
+
+def in_noise(examples: Sequence[Example], snr_db: float, draws: int, seed: int) -> Iterator[Fold]:
+    """White noise on every record; the first two thirds train and the last third tests.
+
+    The published protocol draws noise for each window, so training sees `draws` noisy copies.
+    """
+    rng = np.random.default_rng(seed)
+    noisy, split = [], Split("time", [], [], [])
+    for index, example in enumerate(_at_lowest_rate(examples) * draws):
+        length = len(example.samples)
+        noise = rng.standard_normal(length) * example.samples.std() * 10 ** (-snr_db / 20)
+        noisy.append(replace(example, samples=example.samples + noise))
+        split.train.append(Span(index, 0, 2 * length // 3))
+        if index < len(examples):
+            split.test.append(Span(index, 2 * length // 3, length))
+    yield noisy, split
+
+
+def few_windows(examples: Sequence[Example], count: int, block: int, seed: int) -> Iterator[Fold]:
+    """`count` blocks from each record's first half train, and its second half tests."""
+    rng = np.random.default_rng(seed)
+    examples, split = _at_lowest_rate(examples), Split("time", [], [], [])
+    for index, example in enumerate(examples):
+        length = len(example.samples)
+        if (available := length // 2 // block) < count:
+            raise InputError(f"{example.source}: its first half holds at most {available} blocks")
+        starts = rng.choice(available, count, replace=False) * block
+        split.train.extend(Span(index, int(start), int(start) + block) for start in starts)
+        split.test.append(Span(index, length // 2, length))
+    yield examples, split
+
+
+def across_conditions(conditions: Sequence[Sequence[Example]]) -> Iterator[Fold]:
+    """Train on each condition in turn, and test on all the others."""
+    examples = [example for condition in conditions for example in condition]
+    if len(conditions) < 2 or len({example.digest for example in examples}) < len(examples):
+        raise InputError("give two or more conditions that share no recording")
+    owners = [index for index, condition in enumerate(conditions) for _ in condition]
+    spans = [Span(index, 0, len(example.samples)) for index, example in enumerate(examples)]
+    for source in range(len(conditions)):
+        train = [span for span in spans if owners[span.example] == source]
+        test = [span for span in spans if owners[span.example] != source]
+        yield examples, Split("recording", train, [], test)

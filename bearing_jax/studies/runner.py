@@ -1,0 +1,116 @@
+"""Running an experiment file, one resumable cell at a time."""
+
+import hashlib
+import json
+import os
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from bearing_jax.devices import default_device
+from bearing_jax.errors import about, check_choice
+from bearing_jax.io.writing import check_outputs, write_text
+from bearing_jax.pipeline import Progress, silent
+from bearing_jax.reports import study_figures, tables
+from bearing_jax.reports.denoising import plot_denoised
+from bearing_jax.studies.classification import Classification
+from bearing_jax.studies.denoising import Denoising
+from bearing_jax.studies.plan import Table, read_plan
+from bearing_jax.studies.unseen_bearings import UnseenBearings
+
+KINDS: dict[str, Any] = {
+    "classification": Classification,
+    "denoising": Denoising,
+    "unseen-bearings": UnseenBearings,
+}
+RESULTS_VERSION = 1
+LIBRARIES = ("bearing-jax", "jax", "jaxlib", "flax", "optax", "numpy", "scipy")
+
+
+def run_experiment(
+    path: str | os.PathLike,
+    output: str | os.PathLike,
+    *,
+    quick: bool = False,
+    only: list[str] | None = None,
+    progress: Progress = silent,
+) -> dict[str, Any]:
+    """Run an experiment file and write its tables and figures into the folder `output`.
+
+    Every cell is checked before any runs. Finished cells are kept in `output`, and run again
+    only if their settings, seeds, data or library versions change.
+
+    Args:
+        quick: Run each table's first cell at a small size, to check that it works.
+        only: The names of the tables to run.
+    """
+    path, output = Path(path), Path(output)
+    plan = read_plan(path, quick)
+    for name in only or []:
+        check_choice("table", name, [table.name for table in plan.tables])
+    chosen = [table for table in plan.tables if not only or table.name in only]
+    with about(path):
+        jobs = {table.name: jobs_of(table) for table in chosen}
+        checksums = {
+            name: [{example.source: example.digest for example in job.inputs()} for job in listed]
+            for name, listed in jobs.items()
+        }
+    check_outputs([output / "results.json"], [path])
+    results: dict[str, Any] = {"version": RESULTS_VERSION, "title": plan.title, "tables": []}
+    for table in chosen:
+        cells = []
+        for cell, job, data in zip(
+            table.cells, jobs[table.name], checksums[table.name], strict=True
+        ):
+            outcome = _run_once(job, cell.settings, table, data, output / "cells")
+            cells.append({"row": cell.row, "published": cell.published, **outcome})
+            progress(f"{table.name}, cell", len(cells), len(table.cells))
+        done = {"name": table.name, "title": table.title, "show": table.show, "cells": cells}
+        results["tables"].append(done)
+        _draw(table, done, jobs[table.name], output)
+        write_text(output / f"{table.name}.tex", tables.latex(done))
+    write_text(output / "results.json", json.dumps(results))
+    write_text(output / "results.md", tables.markdown_report(results))
+    return results
+
+
+def jobs_of(table: Table) -> list[Any]:
+    with about(f"table {table.name}"):
+        check_choice("kind", table.kind, KINDS)
+        for figure in table.figures:
+            check_choice("figure", figure, KINDS[table.kind].FIGURES)
+        return [KINDS[table.kind](**cell.settings) for cell in table.cells]
+
+
+def _run_once(job: Any, settings: dict, table: Table, data: dict, folder: Path) -> dict[str, Any]:
+    record = {
+        "kind": table.kind,
+        "settings": settings,
+        "resolved": repr(getattr(job, "recipe", None) or job.denoiser),
+        "seeds": table.seeds,
+        "data_sha256": data,
+        "versions": {name: version(name) for name in LIBRARIES},
+    }
+    code, _, _ = str(settings.get("model")).rpartition(".py:")
+    source = Path(f"{code}.py").read_bytes() if code else b""
+    key = hashlib.sha256(json.dumps(record, sort_keys=True).encode() + source).hexdigest()[:24]
+    file = folder / f"{key}.json"
+    stored = json.loads(file.read_bytes()) if file.is_file() else None
+    if stored and ("tsne" not in table.figures or "tsne" in stored["details"]):
+        return stored
+    machine = {"device": default_device().device_kind, "python": platform.python_version()}
+    text = json.dumps(record | machine | job.run(table.seeds, table.figures))
+    write_text(file, text)
+    return json.loads(text)
+
+
+def _draw(table: Table, done: dict, jobs: list[Any], output: Path) -> None:
+    for figure in table.figures:
+        stem = f"{table.name}-{figure}"
+        paths = [output / f"{stem}.png", output / f"{stem}.pdf"]
+        if figure == "modes":
+            noisy, result, fs = jobs[0].example(table.seeds[0])
+            plot_denoised(noisy, result, *paths, fs=fs, title=table.title)
+        else:
+            study_figures.draw(figure, done, paths)
