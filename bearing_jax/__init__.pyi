@@ -15,6 +15,7 @@ from .errors import FileError as FileError
 from .errors import InputError as InputError
 from .evaluation import evaluate as evaluate
 from .evaluation import predict as predict
+from .graphs import take_graphs as take_graphs
 from .io.reading import read as read
 from .io.writing import write_signal as write_signal
 from .learning import prepare as prepare
@@ -23,6 +24,7 @@ from .learning import train_seeds as train_seeds
 from .metrics import snr_db as snr_db
 from .model_file import load_model as load_model
 from .model_file import save_model as save_model
+from .models.gat import GAT as GAT
 from .pipeline import Pipeline as Pipeline
 from .recipes import recipe_for as recipe_for
 from .recording import Recording as Recording
@@ -30,3 +32,4 @@ from .reports.denoising import plot_denoised as plot_denoised
 from .signal.vmd import Decomposition as Decomposition
 from .signal.vmd import vmd as vmd
 from .studies.runner import run_experiment as run_experiment
+from .training import fit as fit

@@ -12,7 +12,6 @@ from bearing_jax.classifier import Classifier
 from bearing_jax.datasets.example import Example
 from bearing_jax.datasets.loading import Data, load_dataset
 from bearing_jax.errors import InputError, about, check_positive
-from bearing_jax.familiarity import summarise
 from bearing_jax.io.reading import read
 from bearing_jax.pipeline import Progress, silent
 from bearing_jax.recording import Recording
@@ -119,10 +118,11 @@ def predict(
         samples = np.asarray(as_signal(samples, single=True))
         if samples.min() == samples.max():
             raise InputError("the signal is constant")
-        graphs = model.pipeline.graphs(model.pipeline.cut(resample(samples, fs, model.fs)))
+        blocks = model.pipeline.cut(resample(samples, fs, model.fs))
+    graphs = model.pipeline.graphs(blocks)
     by_window, _ = model.apply(graphs)
     mean = by_window.mean(axis=(0, 1))
-    novelty = float(np.median(model.familiarity.novelty(summarise(model.scaling.apply(graphs)))))
+    novelty = model.familiarity.novelty(blocks)
     return Prediction(
         label=model.labels[mean.argmax()],
         probabilities=dict(zip(model.labels, mean.tolist(), strict=True)),

@@ -45,7 +45,7 @@ def nodes_by_graph(graphs: jraph.GraphsTuple) -> Any:
     return graphs.nodes.reshape(len(graphs.n_node), -1, graphs.nodes.shape[-1])
 
 
-def take(graphs: jraph.GraphsTuple, indices: Any) -> jraph.GraphsTuple:
+def take_graphs(graphs: jraph.GraphsTuple, indices: Any) -> jraph.GraphsTuple:
     """Some of a batch of equal-sized graphs. Works under `jit`."""
     nodes = nodes_by_graph(graphs)
     count, size, _ = nodes.shape

@@ -1,6 +1,5 @@
 """From labelled recordings to a trained, scored classifier."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
@@ -13,15 +12,13 @@ from bearing_jax.datasets.example import Example
 from bearing_jax.datasets.loading import Data, load_dataset
 from bearing_jax.errors import InputError, check_count
 from bearing_jax.evaluation import Evaluation, score
-from bearing_jax.familiarity import learn_familiarity, summarise
+from bearing_jax.familiarity import Familiarity, learn_familiarity
 from bearing_jax.models import registry
 from bearing_jax.pipeline import Pipeline, Progress, silent
 from bearing_jax.recipes import Recipe, recipe_for
-from bearing_jax.sampling import at_common_rate, cut_blocks
-from bearing_jax.splits import Span, Split, split_examples
+from bearing_jax.sampling import Blocks, at_common_rate, cut_blocks
+from bearing_jax.splits import Split, split_examples
 from bearing_jax.training import Labelled, fit
-
-log = logging.getLogger(__name__)
 
 
 class Prepared(NamedTuple):
@@ -31,6 +28,7 @@ class Prepared(NamedTuple):
     labels: tuple[str, ...]
     split: str
     seen: tuple[Seen, ...]
+    familiarity: Familiarity
     train: Labelled
     validation: Labelled | None
     test: Labelled
@@ -74,8 +72,8 @@ def train(
 
 def plan(
     examples: Sequence[Example], recipe: Recipe, seed: int, split: Split | None = None
-) -> tuple[tuple[str, ...], Pipeline, Split]:
-    """Settle the classes, the rate and the split."""
+) -> tuple[tuple[str, ...], Pipeline, Split, list[Blocks]]:
+    """Settle the classes, the rate and the split, and cut its three parts into blocks."""
     labels = tuple(sorted({example.label for example in examples}))
     if len(labels) < 2:
         raise InputError(f"training needs two classes or more; found only {labels[0]!r}")
@@ -89,7 +87,15 @@ def plan(
         held_out=recipe.held_out,
         seed=seed,
     )
-    return labels, pipeline, split
+    counts = [recipe.graphs_per_class, 1, 1]
+    if total := recipe.total_graphs:
+        shares = 1 - 2 * recipe.held_out, recipe.held_out, recipe.held_out
+        counts = [max(round(total * share / len(labels)), 1) for share in shares]
+    blocks = [
+        cut_blocks(examples, spans, labels, pipeline, count, exactly=bool(total))
+        for spans, count in zip(split[1:], counts, strict=True)
+    ]
+    return labels, pipeline, split, blocks
 
 
 def prepare(
@@ -101,22 +107,23 @@ def prepare(
     progress: Progress = silent,
 ) -> Prepared:
     """Build the graphs of the recipe's split, or of a `split` of your own."""
-    labels, pipeline, split = plan(examples, recipe, seed, split)
+    labels, pipeline, split, (training, validation, test) = plan(examples, recipe, seed, split)
 
-    def graphs(spans: list[Span], part: str, per_class: int) -> Labelled:
+    def graphs(part: str, blocks: Blocks) -> Labelled:
         def report(stage: str, done: int, total: int) -> None:
             progress(f"{stage} the {part} data", done, total)
 
-        return cut_blocks(examples, spans, labels, pipeline, per_class).graphs(pipeline, report)
+        return blocks.graphs(pipeline, report)
 
     return Prepared(
         pipeline,
         labels,
         split.kind,
         _seen(examples, split),
-        graphs(split.train, "training", recipe.graphs_per_class),
-        graphs(split.validation, "validation", 1) if split.validation else None,
-        graphs(split.test, "test", 1),
+        learn_familiarity(training.samples, training.targets),
+        graphs("training", training),
+        graphs("validation", validation) if split.validation else None,
+        graphs("test", test),
     )
 
 
@@ -145,11 +152,9 @@ def train_seeds(
     def scaled(part: Labelled) -> Labelled:
         return part._replace(graphs=scaling.apply(part.graphs))
 
-    training = scaled(data.train)
-    familiarity = learn_familiarity(summarise(training.graphs), training.targets)
     results = fit(
         module,
-        training,
+        scaled(data.train),
         validation=data.validation and scaled(data.validation),
         schedule=recipe.schedule,
         seeds=seeds,
@@ -165,7 +170,7 @@ def train_seeds(
             pipeline=data.pipeline,
             labels=data.labels,
             scaling=scaling,
-            familiarity=familiarity,
+            familiarity=data.familiarity,
             split=data.split,
             seen=data.seen,
             curves=curves,

@@ -54,8 +54,10 @@ class Pipeline:
         """The samples behind one graph."""
         return self.window + (self.nodes - 1) * self.hop
 
-    def cut(self, samples: np.ndarray, at_least: int = 1) -> list[np.ndarray]:
-        """As many blocks as fit, spread evenly, or overlapping ones to reach `at_least`.
+    def cut(
+        self, samples: np.ndarray, count: int = 1, *, exactly: bool = False
+    ) -> list[np.ndarray]:
+        """As many blocks as fit, spread evenly, or overlapping ones to reach `count`.
 
         Fewer samples than a block make one short block, whose windows overlap more.
         """
@@ -65,8 +67,9 @@ class Pipeline:
                 f"{self.window}"
             )
         spare = max(len(samples) - self.block, 0)
-        count = min(max(round(len(samples) / self.block), at_least, 1), spare + 1)
-        starts = np.linspace(0, spare, count).astype(int)
+        if not exactly:
+            count = max(round(len(samples) / self.block), count, 1)
+        starts = np.linspace(0, spare, min(count, spare + 1)).astype(int)
         return [samples[start : start + self.block] for start in starts]
 
     def graphs(

@@ -17,9 +17,12 @@ class Recipe:
     split: str = "auto"
     held_out: float = 0.2  # for validation, and as much again for the test
     graphs_per_class: int = 32  # at least; training blocks overlap to reach it
+    total_graphs: int | None = None  # in place of that: this many over all three parts
 
     def __post_init__(self) -> None:
         check_count("graphs_per_class", self.graphs_per_class, 1, 1_000_000)
+        if self.total_graphs is not None:
+            check_count("total_graphs", self.total_graphs, 1, 10_000_000)
         if not 0 < self.held_out <= 1 / 3:
             raise InputError(f"held_out must be above 0 and at most 1/3, got {self.held_out}")
 
@@ -37,7 +40,7 @@ _SECOND_PAPER = Recipe(
     {"width": 96, "pool": True},
     split="random",
     held_out=0.1,
-    graphs_per_class=800,
+    total_graphs=10_000,
 )
 _IN_SECOND_PAPER = ("tagcn-transformer", "tagcn", "graph-transformer")
 _OWN_WIDTH = ("cnn", "attention")  # whose width is not a dense layer's

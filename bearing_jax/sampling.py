@@ -59,8 +59,10 @@ def cut_blocks(
     labels: Sequence[str],
     pipeline: Pipeline,
     per_class: int = 1,
+    *,
+    exactly: bool = False,
 ) -> Blocks:
-    """Blocks overlap where a class would otherwise have fewer than `per_class`.
+    """Blocks overlap where a class would otherwise have fewer than `per_class`, or `exactly` that.
 
     Spans are cut out before resampling and denoising, so no sample outside one affects it.
     """
@@ -78,11 +80,10 @@ def cut_blocks(
         so_far[target] += len(piece)
         share = round(per_class * so_far[target] / totals[target]) - before
         with about(examples[spans[index].example].source):
-            cut = pipeline.cut(piece, at_least=share)
+            cut = pipeline.cut(piece, share, exactly=exactly)
         blocks += cut
         owners += [index] * len(cut)
-    overlap = 1 - totals.total() / (len(blocks) * pipeline.nodes * pipeline.window)
-    if per_class > 1 and overlap > 0.01:
-        windows = len(blocks) * pipeline.nodes
-        log.info("The %d training windows overlap by %.0f %% on average.", windows, 100 * overlap)
+    windows = len(blocks) * pipeline.nodes
+    if per_class > 1 and (overlap := 1 - totals.total() / (windows * pipeline.window)) > 0.01:
+        log.info("The %d windows overlap by %.0f %% on average.", windows, 100 * overlap)
     return Blocks(blocks, targets[owners], np.array([spans[i].example for i in owners]))

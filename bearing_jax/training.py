@@ -14,7 +14,7 @@ import optax
 
 from bearing_jax.devices import on_cpu, vmap_rows
 from bearing_jax.errors import InputError, check_choice, check_count, check_positive
-from bearing_jax.graphs import take
+from bearing_jax.graphs import take_graphs
 
 OPTIMIZERS = ("adamw", "adam", "sgd")
 REPORTS = 10  # how often a run comes back to the host to report progress, at most
@@ -114,7 +114,7 @@ def _optimizer(data: Labelled, schedule: Schedule) -> optax.GradientTransformati
 def _start(model: nn.Module, schedule: Schedule, seeds: jax.Array, data: Labelled) -> tuple:
     def start(seed: jax.Array) -> tuple:
         first, later = jax.random.split(jax.random.key(seed))
-        sample = take(data.graphs, jnp.zeros(1, jnp.int32))
+        sample = take_graphs(data.graphs, jnp.zeros(1, jnp.int32))
         scores, variables = model.init_with_output(first, sample, train=False)
         if scores.shape != (len(sample.nodes), model.classes):
             raise InputError(f"a model must return (nodes, classes) scores, got {scores.shape}")
@@ -155,7 +155,7 @@ def _run_epochs(
         def loss(params: dict) -> tuple:
             logits, updated = model.apply(
                 {**variables, "params": params},
-                take(data.graphs, indices),
+                take_graphs(data.graphs, indices),
                 train=True,
                 rngs={"dropout": key},
                 mutable=[name for name in variables if name != "params"],
@@ -192,7 +192,7 @@ def infer(model: nn.Module, variables: dict, graphs: jraph.GraphsTuple) -> tuple
     return jax.tree.map(lambda *parts: np.concatenate(parts)[:count], *jax.device_get(results))
 
 
-_take = jax.jit(take)
+_take = jax.jit(take_graphs)
 
 
 @partial(jax.jit, static_argnums=0)

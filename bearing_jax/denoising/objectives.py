@@ -14,14 +14,17 @@ SCREENING_STRIDE = 8
 SCREENING_POINTS = 4096  # the fewest times at which envelopes are compared
 
 
-def entropy(magnitude: jax.Array, length: jax.Array) -> jax.Array:
-    """-sum(p log2 p) with p = a / sum(a) over `length` samples (equation 11, in bits)."""
+def entropy(magnitude: jax.Array) -> jax.Array:
+    """-sum(p log2 p) with p = a / sum(a) (equation 11, in bits), less log2 of the length.
+
+    With that constant, float32 would round away the differences between close candidates.
+    """
     tiny = jnp.finfo(magnitude.dtype).tiny ** 0.5
     relative = (magnitude + tiny) / (magnitude.mean(axis=-1, keepdims=True) + tiny)
-    return jnp.log2(length) - jnp.mean(relative * jnp.log2(relative), axis=-1)
+    return -jnp.mean(relative * jnp.log2(relative), axis=-1)
 
 
-def negative_kurtosis(magnitude: jax.Array, length: jax.Array) -> jax.Array:
+def negative_kurtosis(magnitude: jax.Array) -> jax.Array:
     """2 - E[a^4] / E[a^2]^2: zero for Gaussian noise, far below it for impacts."""
     power = magnitude**2 + jnp.finfo(magnitude.dtype).tiny ** 0.25
     return 2 - jnp.mean((power / power.mean(axis=-1, keepdims=True)) ** 2, axis=-1)
@@ -39,11 +42,11 @@ def best_mode_score(score: Callable, spectrum: Spectrum, gains: jax.Array, modes
     stride = SCREENING_STRIDE
     while stride > 1 and gains.shape[-1] < stride * SCREENING_POINTS:
         stride //= 2
-    scores = score(envelope(gains * spectrum.coefficients[None], stride), spectrum.length)
+    scores = score(envelope(gains * spectrum.coefficients[None], stride))
     scores = jnp.where(jnp.arange(len(gains), dtype=jnp.int32) < modes, scores, jnp.inf)
     if stride == 1:
         return scores.min()
-    return score(envelope(gains[jnp.argmin(scores)] * spectrum.coefficients), spectrum.length)
+    return score(envelope(gains[jnp.argmin(scores)] * spectrum.coefficients))
 
 
 def users_score(

@@ -21,6 +21,8 @@ class Denoiser:
     min_correlation: float = 0.6  # for Pearson selection
     k_range: tuple[int, int] = (3, 8)
     alpha_range: tuple[float, float] = (200.0, 5000.0)
+    # Finer steps than the fitness can tell apart would let rounding pick the winner.
+    alpha_steps: int = 24
     population: int = 10
     iterations: int = 8
     tol: float = 1e-5
@@ -52,6 +54,7 @@ class Denoiser:
             check_positive("alpha", alpha)
         if self.alpha_range[0] > self.alpha_range[1]:
             raise InputError(f"alpha_range must be (lowest, highest), got {self.alpha_range}")
+        check_count("alpha_steps", self.alpha_steps, 1)
         check_count("population", self.population, 1, 1000)
         check_count("iterations", self.iterations, 0, 1000)
         check_positive("tol", self.tol, or_zero=True)
@@ -66,6 +69,7 @@ PRESETS = {
         selection="pearson",
         k_range=(3, 7),
         alpha_range=(100.0, 2000.0),
+        alpha_steps=190,
         iterations=20,
         tol=1e-7,
         max_iter=500,

@@ -11,9 +11,9 @@ import jax
 import jax.numpy as jnp
 
 from bearing_jax.denoising import shrinkers
-from bearing_jax.denoising.lines import Lines, find_lines
+from bearing_jax.denoising.lines import find_lines
 from bearing_jax.denoising.noise_floor import log_mean, noise_floor
-from bearing_jax.devices import exact_dot
+from bearing_jax.devices import exact_dot, vmap_rows
 from bearing_jax.signal.spectrum import Spectrum
 
 CELLS = 128
@@ -45,16 +45,16 @@ def candidates(padded: jax.Array, length: jax.Array, key: jax.Array) -> Candidat
     inside = jnp.arange(bins, dtype=dtype) < length
     filled = length / bins
     white, floor = _whiten(padded, length)
-    lines: Lines = find_lines(white, length)
+    lines = find_lines(white, length)
 
     # The divergence is measured along random directions (Ramani, Blu and Unser, 2008).
     count = min(-(-PROBED_SAMPLES // bins), 16)
     probes = jnp.where(inside[None], jax.random.rademacher(key, (count, bins), dtype), 0)
 
-    def along(probe: jax.Array) -> tuple[jax.Array, jax.Array]:
-        return jax.jvp(lambda x: shrinkers.estimates(x, filled), (lines.rest,), (probe,))
-
-    estimates, responses = jax.vmap(along, out_axes=(None, 0))(probes)
+    nudge = 0.05 + 1e-4 * lines.rest.std()  # small beside the noise, large beside rounding
+    nudged = jnp.concatenate([lines.rest[None], lines.rest[None] + nudge * probes])
+    answers = vmap_rows(lambda signal: shrinkers.estimates(signal, filled), nudged)
+    estimates, responses = answers[0], (answers[1:] - answers[:1]) / nudge
     spectra = shrinkers.dct(jnp.concatenate([jnp.stack([lines.rest, lines.tones]), probes]))
     divergence = jnp.mean(responses * spectra[2:, None], axis=0) * floor[None]
     colour = jnp.sqrt(floor)

@@ -101,15 +101,18 @@ def _tune(
         return objectives.best_mode_score(score, spectrum, solution.gains, modes)
 
     lower, upper = jnp.array([settings.k_range, settings.alpha_range], padded.dtype).T
+    alpha_step = (settings.alpha_range[1] - settings.alpha_range[0]) / settings.alpha_steps
     history = minimize(
         fitness,
-        Box(lower, upper, step=jnp.ones_like(lower)),
+        Box(lower, upper, step=jnp.array([1, alpha_step or 1], lower.dtype)),
         move=MOVES[settings.method],
         key=searching,
         population=settings.population,
         iterations=settings.iterations,
         args=(spectrum, found and found.risk),
     )
+    if settings.objective == "envelope-entropy":
+        history = history._replace(score=history.score + jnp.log2(spectrum.length))
     count, solution = _decompose(spectrum, history.position[-1], settings)
     gains, centers, _, _ = sort_by_center(solution, count)
     in_use = jnp.arange(len(gains), dtype=jnp.int32) < count

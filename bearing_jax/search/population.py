@@ -10,15 +10,15 @@ from bearing_jax.devices import in_turn_on_cpu, when
 
 
 class Box(NamedTuple):
-    """Bounds, one value a dimension. A position is scored at the nearest multiple of `step`."""
+    """Bounds, one value a dimension. A position is scored at the nearest step from `lower`."""
 
     lower: jax.Array
     upper: jax.Array
     step: jax.Array
 
     def snap(self, positions: jax.Array) -> jax.Array:
-        step = self.step[None]
-        return self.clip(jnp.round(positions / step) * step)
+        lower, step = self.lower[None], self.step[None]
+        return self.clip(lower + jnp.round((positions - lower) / step) * step)
 
     def clip(self, positions: jax.Array) -> jax.Array:
         return jnp.clip(positions, self.lower[None], self.upper[None])

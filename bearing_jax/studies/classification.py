@@ -15,7 +15,7 @@ from bearing_jax.graphs import nodes_by_graph
 from bearing_jax.learning import Prepared, Trained, plan, prepare, train_seeds
 from bearing_jax.models import registry
 from bearing_jax.recipes import Recipe, recipe_for
-from bearing_jax.sampling import cut_blocks
+from bearing_jax.sampling import Blocks
 from bearing_jax.studies import protocols, shallow
 from bearing_jax.studies.sources import examples_of
 
@@ -95,19 +95,15 @@ class Classification:
         return _summary(list(scores.values()), seconds, details)
 
     def _shallow(self, examples: Sequence[Example], split: Any, seeds: list) -> list[Evaluation]:
-        labels, pipeline, split = plan(examples, self.recipe, seeds[0], split)
+        labels, pipeline, split, (training, _, test) = plan(examples, self.recipe, seeds[0], split)
 
-        def table(spans: list, per_class: int) -> tuple[np.ndarray, np.ndarray]:
-            blocks = cut_blocks(examples, spans, labels, pipeline, per_class)
+        def table(blocks: Blocks) -> tuple[np.ndarray, np.ndarray]:
             speeds = [examples[i].rpm for i in blocks.examples]
             orders = [self.orders] * len(speeds)
             rows = shallow.features(self.model, blocks.samples, pipeline, speeds, orders)
             return rows, blocks.targets
 
-        train, (rows, truth) = (
-            table(split.train, self.recipe.graphs_per_class),
-            table(split.test, 1),
-        )
+        train, (rows, truth) = table(training), table(test)
         answers = [shallow.estimator(self.model, seed).fit(*train).predict(rows) for seed in seeds]
         confusions = [metrics.confusion_matrix(truth, answer, len(labels)) for answer in answers]
         return [Evaluation(split.kind, labels, c, metrics.accuracy(c)) for c in confusions]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from bearing_jax.errors import import_extra
-from bearing_jax.familiarity import summarise
 from bearing_jax.geometry import Orders
+from bearing_jax.graphs import nodes_by_graph
 from bearing_jax.pipeline import Pipeline
 from bearing_jax.signal.fault_lines import envelope_spectrum, line_height
 
@@ -27,7 +27,8 @@ def features(
 ) -> np.ndarray:
     """One row a block."""
     if model == "nearest-neighbour":
-        return summarise(replace(pipeline, features="spectrum", denoiser=None).graphs(blocks))
+        graphs = replace(pipeline, features="spectrum", denoiser=None).graphs(blocks)
+        return np.asarray(nodes_by_graph(graphs)).mean(axis=1)
     rows = zip(blocks, speeds_rpm, orders, strict=True)
     return np.array([_classic(block, pipeline.fs, rpm, bearing) for block, rpm, bearing in rows])
 

@@ -16,7 +16,7 @@ from bearing_jax.datasets.example import Example
 from bearing_jax.datasets.loading import load_cwru
 from bearing_jax.errors import import_extra
 from bearing_jax.geometry import ORDERS_6203, ORDERS_6205
-from bearing_jax.graphs import take
+from bearing_jax.graphs import take_graphs
 from bearing_jax.io.cwru import Record, catalogue
 from bearing_jax.io.reading import read
 from bearing_jax.models import registry
@@ -100,7 +100,7 @@ class UnseenBearings:
         module = registry.build(kind, len(FAULTS), pipeline.nodes, self.recipe.sizes)
 
         def by_network(train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
-            known, unknown = (take(graphs, np.flatnonzero(mask)) for mask in (train, test))
+            known, unknown = (take_graphs(graphs, np.flatnonzero(mask)) for mask in (train, test))
             scaling = Scaling.of(known)
             data = Labelled(scaling.apply(known), truth[train])
             [(variables, _)] = fit(module, data, schedule=self.recipe.schedule, seeds=[seed])
