@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from bearing_jax.denoising import shrinkers
 from bearing_jax.denoising.lines import find_lines
-from bearing_jax.denoising.noise_floor import log_mean, noise_floor
+from bearing_jax.denoising.noise_floor import noise_floor
 from bearing_jax.devices import exact_dot, vmap_rows
 from bearing_jax.signal.spectrum import Spectrum
 
@@ -20,6 +21,7 @@ CELLS = 128
 PROBED_SAMPLES = 16_384  # short signals get several probes, to average this many samples
 ADMISSION = 9.0  # the fall in risk, in noise variances, that keeps a mode: three sigma
 TIE_BREAK = 0.01
+QUIET = 0.1
 
 
 class Risk(NamedTuple):
@@ -80,9 +82,14 @@ def _whiten(padded: jax.Array, length: jax.Array) -> tuple[jax.Array, jax.Array]
     # A knock or a sweep has a flat spectrum too. Noise also fills the time-frequency plane.
     cells = shrinkers.frames(white, 32)[:, 1:-1]
     ends = jnp.arange(len(cells), dtype=length.dtype) * (32 // shrinkers.OVERLAP) + 32
-    levels = log_mean(cells.real**2 + cells.imag**2).mean(axis=1)
-    level = jnp.exp(jnp.mean(levels, where=ends <= jnp.maximum(length, 32)))
-    level = jnp.where(level < 0.8, jnp.maximum(level, 1e-8), 1)
+    inside = (ends <= jnp.maximum(length, 32))[:, None]
+    power = cells.real**2 + cells.imag**2
+    levels = jnp.asarray(np.geomspace(1e-6, 1, 13), power.dtype)
+    quiet = jax.lax.map(  # noise at a level leaves a share QUIET of the cells below this much of it
+        lambda level: jnp.mean(power < -np.log1p(-QUIET).item() * level, where=inside), levels
+    )
+    level = jnp.exp(jnp.interp(QUIET, quiet.astype(power.dtype), jnp.log(levels)))
+    level = jnp.where(level < 0.6, level, 1)  # anything higher is chance
     return white * jax.lax.rsqrt(level), floor * level
 
 

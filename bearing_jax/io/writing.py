@@ -50,15 +50,16 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[str | os.PathLike]) 
     """Refuse, before any work, an output that is an input, a folder, or another output."""
 
     def identity(path: Path) -> object:
-        return (path.stat().st_dev, path.stat().st_ino) if path.exists() else path.resolve()
+        return (path.stat().st_dev, path.stat().st_ino) if path.exists() else path
 
-    taken = {identity(Path(path)): "it is an input" for path in inputs}
-    for path in outputs:
+    taken = {identity(Path(path).resolve()): "it is an input" for path in inputs}
+    for given in outputs:
+        path = given.resolve()
         problem = "it is a folder" if path.is_dir() else taken.get(identity(path))
-        if not next(parent for parent in path.resolve().parents if parent.exists()).is_dir():
+        if not next(parent for parent in path.parents if parent.exists()).is_dir():
             problem = "its folder is a file"
         if problem:
-            raise FileError(f"will not write {path}: {problem}")
+            raise FileError(f"will not write {given}: {problem}")
         taken[identity(path)] = "two results would share that name"
 
 

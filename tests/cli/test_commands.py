@@ -1,0 +1,97 @@
+"""The commands, each in a new process, as a user runs them."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import bearing_jax as bj
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(line, status=0):
+        command = [sys.executable, "-m", "bearing_jax", *line.split()]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+def objects(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_the_demo(run, tmp_path):
+    assert "recording.mat: inner" in run("demo").stdout
+    written = {path.name for path in (tmp_path / "bearing-jax-demo").iterdir()}
+    assert written == {"recording.mat", "denoised.mat", "denoised.png", "model.npz"}
+
+
+def test_simulate_train_evaluate_predict(run, tmp_path):
+    run("simulate -o rig --fault healthy --fault outer+inner --bearings 3 --seconds 2")
+    (tmp_path / "model.npz").write_text("an earlier model")
+    training = run("train rig --model gat --epochs 10 --json")
+    [trained] = objects(training)
+    assert (trained["model"], trained["split"], trained["output"]) == (
+        "gat",
+        "bearing",
+        "model-2.npz",
+    )
+    assert "epoch 10/10" in training.stderr
+    [evaluated] = objects(run("evaluate model-2.npz rig/manifest.csv --json"))
+    assert evaluated["accuracy"] == trained["accuracy"] > 0.9
+    predictions = objects(run("predict model-2.npz rig --json"))
+    assert [p["label"] for p in predictions] == ["healthy"] * 3 + ["outer+inner"] * 3
+    assert {"file", "probabilities", "unfamiliar"} <= predictions[0].keys()
+    assert "it is an input" in run("train rig -o rig/manifest.csv", status=1).stderr
+
+
+def test_denoise_goes_on_past_a_bad_file(run, tmp_path):
+    signal = bj.simulate().signal[:1000]
+    np.save(tmp_path / "good.npy", signal)
+    np.save(tmp_path / "bad.npy", np.r_[signal, np.inf])
+    done = run("denoise . --preset paper --json --plot plots", status=1)
+    assert "bad.npy: the signal holds inf at index 1000" in done.stderr
+    assert "cycles per sample" in done.stderr
+    [found], expected = objects(done), bj.denoise(signal, preset="paper")
+    assert (found["k"], found["alpha"], found["kept"]) == (
+        expected.k,
+        expected.alpha,
+        expected.kept.tolist(),
+    )
+    np.testing.assert_allclose(
+        bj.read(tmp_path / found["output"]).samples, expected.signal, atol=1e-4
+    )
+    assert (tmp_path / "plots/good_denoised.png").stat().st_size > 10_000
+    text = run("denoise good.npy --preset paper --fs 1000 -o out.wav").stdout
+    assert f"K = {expected.k}, alpha = {expected.alpha:g}" in text
+    assert text.count("kept") + text.count("dropped") == expected.k
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("denoise in.npy -o in.npy", "it is an input"),
+        ("denoise in.npy -o out.xls", ".mat, .npy, .csv, .wav"),
+        ("denoise absent.mat", "no such file"),
+        ("predict in.npy in.npy", "not a bearing-jax model"),
+        ("simulate -o x.mat --orders 1,b", "four numbers"),
+    ],
+)
+def test_mistakes_get_one_line_and_change_nothing(run, tmp_path, line, message):
+    np.save(tmp_path / "in.npy", np.ones(99))
+    done = run(line, status=1)
+    assert message in done.stderr
+    assert (done.stdout, len(done.stderr.splitlines())) == ("", 1)
+    assert [path.name for path in tmp_path.iterdir()] == ["in.npy"]
+
+
+def test_importing_loads_nothing_heavy():
+    code = "import sys, bearing_jax.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"jax", "scipy", "matplotlib", "flax"} & set(loaded)

@@ -1,0 +1,91 @@
+import shutil
+
+import numpy as np
+import pytest
+
+import bearing_jax as bj
+
+
+@pytest.fixture
+def folder(tmp_path, rng):
+    (tmp_path / "worn").mkdir()
+    (tmp_path / "good").mkdir()
+    np.save(tmp_path / "worn/a.npy", rng.standard_normal((100, 2)))
+    np.save(tmp_path / "good/b.npy", rng.standard_normal(100))
+    return tmp_path
+
+
+def load(folder, text, encoding="utf-8", **options):
+    (folder / "manifest.csv").write_bytes(text.encode(encoding))
+    return bj.load_dataset(folder / "manifest.csv", **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("file,label,fs\nworn/a.npy,außen,2500.5\ngood/b.npy,NA,100\n", "utf-8"),
+        (
+            "File;Label;FS;\r\nworn\\a.npy;außen;2500,5;\r\n;;;\r\ngood\\b.npy;NA;100;\r\n",
+            "utf-8-sig",
+        ),
+        ("Rig 2\n\nfs\tlabel\tfile\n2500.5\taußen\tworn/a.npy\n100\tNA\tgood/b.npy", "utf-16"),
+        ('file, label, fs\n"worn/a.npy", "außen", 2500.5\ngood/b.npy , NA , 1e2\n', "utf-8"),
+    ],
+)
+def test_manifests_as_spreadsheets_save_them(folder, text, encoding):
+    assert [(e.label, e.fs) for e in load(folder, text, encoding)] == [
+        ("außen", 2500.5),
+        ("NA", 100),
+    ]
+
+
+def test_a_row_overrides_the_commands_rate_and_channel(folder):
+    first, second = load(folder, "file,label,fs,channel\nworn/a.npy,x,5,1\ngood/b.npy,y,,\n", fs=9)
+    assert np.array_equal(first.samples, np.load(folder / "worn/a.npy")[:, 1])
+    assert (first.fs, second.fs) == (5, 9)
+
+
+def test_problems_are_reported_together_by_line(folder):
+    np.save(folder / "gap.npy", np.r_[np.ones(30), np.nan])
+    rows = "absent.mat,x,1\ngood/b.npy,,1\ngood/b.npy,x,12.000\ngap.npy,x,1\ngood/b.npy,x,2,5\n"
+    with pytest.raises(bj.InputError) as raised:
+        load(folder, f"file,label,fs\n{rows}")
+    expected = "no such file", "`label` is empty", "thousands", "index 30", "more cells"
+    for number, (line, words) in enumerate(
+        zip(str(raised.value).splitlines(), expected, strict=True)
+    ):
+        assert f"line {number + 2}" in line
+        assert words in line
+
+
+def test_folders_by_class(folder):
+    assert [example.label for example in bj.load_dataset(folder)] == ["good", "worn"]
+
+
+def test_a_copy_is_left_out_and_one_with_another_label_refused(folder):
+    shutil.copy(folder / "good/b.npy", folder / "good/copy.npy")
+    assert len(bj.load_dataset(folder)) == 2
+    shutil.copy(folder / "good/b.npy", folder / "worn/copy.npy")
+    with pytest.raises(bj.InputError, match="another label"):
+        bj.load_dataset(folder)
+
+
+def test_loose_files_without_labels_are_refused(folder):
+    with pytest.raises(bj.InputError, match="no label"):
+        bj.load_dataset(folder / "good")
+
+
+def test_a_folder_of_cwru_files_labels_itself(data, tmp_path):
+    for name, record in zip("abc", (97, 105, 278), strict=True):
+        shutil.copy(data / f"cwru/{record}.mat", tmp_path / f"{name}.mat")
+    assert [(e.label, e.bearing_id, e.fs) for e in bj.load_dataset(tmp_path)] == [
+        ("healthy", "cwru_healthy", 48_000),
+        ("inner_007", "cwru_DE_inner_007", 12_000),
+        ("inner_007", "cwru_FE_inner_007", 12_000),
+    ]
+
+
+def test_missing_cwru_files_say_where_to_get_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("BEARING_JAX_DATA", str(tmp_path))
+    with pytest.raises(bj.FileError, match=r"lacks 97\.mat.*Download"):
+        bj.load_dataset("cwru")

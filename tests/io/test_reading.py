@@ -1,0 +1,132 @@
+import shutil
+
+import numpy as np
+import pytest
+import scipy.io
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bearing_jax as bj
+from bearing_jax.io.cwru import catalogue
+from bearing_jax.io.reading import expand
+
+SIGNAL = np.random.default_rng(0).standard_normal(500)
+TIME = np.arange(500) / 1000
+
+
+@pytest.fixture
+def mat(tmp_path):
+    def write(variables, **options):
+        scipy.io.savemat(tmp_path / "made.mat", variables, **options)
+        return tmp_path / "made.mat"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("variables", "count", "fs", "rpm"),
+    [
+        ({"x": SIGNAL}, 1, None, None),
+        ({"x": SIGNAL[:, None], "Fs": 1000, "RPM": 900, "note": "hello"}, 1, 1000, 900),
+        ({"t": TIME, "x": SIGNAL}, 1, None, None),
+        ({"data": np.c_[TIME, SIGNAL, -SIGNAL], "sample_rate": 1000}, 2, 1000, None),
+        ({"data": np.array([SIGNAL, -SIGNAL])}, 2, None, None),
+        ({"bearing": {"rate": 25, "load": "0", "gs": SIGNAL, "sr": 48828}}, 1, 48828, 1500),
+        (
+            {"run": {"a": {"data": SIGNAL, "fs": 10}, "b": {"data": -SIGNAL, "fs": 20}}},
+            2,
+            None,
+            None,
+        ),
+        ({"X105_DE_time": SIGNAL, "X105_FE_time": -SIGNAL}, 2, 12_000, 1797),
+        ({"X105_DE_time": SIGNAL, "fs": 6000}, 1, 6000, 1797),
+    ],
+)
+def test_mat_layouts(mat, variables, count, fs, rpm):
+    recording = bj.read(mat(variables, do_compression=True))
+    assert np.array_equal(recording.samples, SIGNAL)
+    assert (len(recording.channels), recording.fs, recording.rpm) == (count, fs, rpm)
+
+
+@pytest.mark.parametrize(
+    "array", [SIGNAL, SIGNAL[:, None], SIGNAL[None], np.c_[TIME, SIGNAL], SIGNAL.astype(">f8")]
+)
+def test_npy_layouts(tmp_path, array):
+    np.save(tmp_path / "made.npy", array)
+    recording = bj.read(tmp_path / "made.npy", fs=10)
+    assert np.array_equal(recording.samples, SIGNAL)
+    assert recording.fs == 10
+
+
+def test_choosing_a_channel(mat):
+    path = mat({"X105_DE_time": SIGNAL, "X105_FE_time": -SIGNAL})
+    for channel in ("X105_FE_time", "fe", 1, "1"):
+        assert np.array_equal(bj.read(path, channel=channel).samples, -SIGNAL)
+    for channel in ("BA", 2, "time"):
+        with pytest.raises(bj.InputError, match="0 X105_DE_time, 1 X105_FE_time"):
+            bj.read(path, channel=channel)
+
+
+@pytest.mark.parametrize(
+    ("record", "channel", "fs", "rpm"),
+    [
+        (97, "X097_DE_time", 48_000, 1796),
+        (174, "X173_DE_time", 48_000, 1796),
+        (278, "X278_FE_time", 12_000, 1796),
+        (3001, "X056_DE_time", 12_000, 1797),
+    ],
+)
+def test_cwru_records_are_known_under_any_name(data, tmp_path, record, channel, fs, rpm):
+    recording = bj.read(shutil.copy(data / f"cwru/{record}.mat", tmp_path / "105.MAT"))
+    assert (recording.cwru_record, recording.channel.name, recording.fs) == (record, channel, fs)
+    assert recording.rpm == pytest.approx(rpm, abs=2)
+
+
+def test_a_file_that_also_holds_another_record(mat, monkeypatch):
+    monkeypatch.setattr("bearing_jax.io.cwru.identify", lambda *_: catalogue()[99])
+    recording = bj.read(mat({"ans": 1, "X098_DE_time": -SIGNAL, "X099_DE_time": SIGNAL}))
+    assert recording.names == ["X099_DE_time"]
+
+
+def test_every_public_mat_file_is_read(data):
+    for path in data.glob("*/*.mat"):
+        recording = bj.read(path)
+        assert recording.samples.size > 60_000
+        if path.parent.name == "cwru":
+            assert recording.cwru_record == int(path.stem)
+        assert (recording.fs is None) == (path.parent.name == "hit_sm")
+
+
+def test_unreadable_files_say_why(mat, tmp_path):
+    whole = mat({"x": SIGNAL}).read_bytes()
+    np.save(tmp_path / "pickled.npy", np.array([{}]))
+    for name, content, message in [
+        ("page.mat", b"<!DOCTYPE html><html>" + b"Not found. " * 40, "not a MAT file"),
+        ("empty.mat", b"", "not a MAT file"),
+        ("cut.mat", whole[:1000], "truncated"),
+        ("new.mat", whole[:124] + b"\x00\x02IM", "7.3"),
+        ("pickled.npy", None, "not a NumPy file of numbers"),
+        ("notes.doc", b"", r"\.mat or \.npy"),
+        ("absent.mat", None, "no such file"),
+    ]:
+        if content is not None:
+            (tmp_path / name).write_bytes(content)
+        with pytest.raises(bj.FileError, match=f"{name}: .*{message}"):
+            bj.read(tmp_path / name)
+    with pytest.raises(bj.FileError, match="no real signal"):
+        bj.read(mat({"fs": 1000, "spectrum": SIGNAL * 1j}))
+
+
+@given(suffix=st.sampled_from([".mat", ".npy"]), length=st.integers(0, 4000))
+def test_a_file_cut_anywhere_is_refused(tmp_path_factory, suffix, length):
+    path = tmp_path_factory.mktemp("cut") / f"cut{suffix}"
+    bj.write_signal(path, SIGNAL)
+    path.write_bytes(path.read_bytes()[:length])
+    with pytest.raises(bj.FileError):
+        bj.read(path)
+
+
+def test_folders_list_recordings_in_number_order(tmp_path):
+    for name in ("10.mat", "2.npy", "1.mat", "._1.mat", "1_denoised.mat", "notes.txt"):
+        (tmp_path / name).touch()
+    assert [path.name for path in expand([tmp_path])] == ["1.mat", "2.npy", "10.mat"]

@@ -1,0 +1,106 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bearing_jax as bj
+from bearing_jax.studies.classification import Classification
+from bearing_jax.studies.plan import read_plan
+from bearing_jax.studies.runner import jobs_of
+
+EXPERIMENTS = Path(__file__).parents[2] / "experiments"
+SMALL = """
+seeds = 2
+
+[[tables]]
+name = "models"
+kind = "classification"
+figures = ["curves", "confusion", "tsne", "trend"]
+cases = [{ model = "gat", published = "100 %" }, { model = "forest" }]
+
+[tables.settings]
+data = { faults = ["healthy", "outer", "inner"], bearings = 4, seconds = 2, snr_db = 6 }
+denoiser = "none"
+epochs = 10
+
+[[tables]]
+name = "tones"
+kind = "denoising"
+figures = ["modes", "convergence"]
+settings = { snr_db = 0 }
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "small.toml").write_text(SMALL)
+    return tmp_path / "small.toml"
+
+
+def test_a_killed_run_resumes_and_writes_everything(file, tmp_path, monkeypatch):
+    def kill(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        bj.run_experiment(file, tmp_path / "out", progress=kill)
+    ran, run = [], Classification.run
+    monkeypatch.setattr(
+        Classification, "run", lambda job, *a: ran.append(job.model) or run(job, *a)
+    )
+    results = bj.run_experiment(file, tmp_path / "out")
+    assert ran == ["forest"]
+    assert results == json.loads((tmp_path / "out/results.json").read_text())
+    gat, forest = results["tables"][0]["cells"]
+    assert min(gat["measures"]["accuracy"] + forest["measures"]["accuracy"]) > 80
+    assert (len(gat["data_sha256"]), gat["seeds"]) == (12, [0, 1])
+    assert min(results["tables"][1]["cells"][0]["measures"]["snr_db"]) > 15
+    for suffix in ("png", "pdf"):
+        assert len(list((tmp_path / "out").glob(f"*.{suffix}"))) == 6
+    assert r"100 \%" in (tmp_path / "out/models.tex").read_text()
+    assert " ± " in (tmp_path / "out/results.md").read_text()
+
+    file.write_text(file.read_text().replace("snr_db = 6", "snr_db = 7"))
+    bj.run_experiment(file, tmp_path / "out", only=["models"], quick=True)
+    assert ran == ["forest", "gat"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("snr_db = 0", "snr = 0", "table tones.*'snr'"),
+        ('"forest"', '"jungle"', "jungle"),
+        ('name = "tones"', 'name = "../tones"', "letters"),
+        ('"trend"', '"pie"', "pie"),
+        ("seeds = 2", "seeds = ", "TOML"),
+    ],
+)
+def test_a_mistake_is_found_before_anything_runs(file, tmp_path, old, new, message):
+    file.write_text(file.read_text().replace(old, new))
+    with pytest.raises(bj.BearingError, match=message):
+        bj.run_experiment(file, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("path", sorted(EXPERIMENTS.glob("*.toml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("quick", [False, True])
+def test_every_shipped_cell_is_valid(path, quick):
+    assert all(jobs_of(table) for table in read_plan(path, quick).tables)
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("paper1", "width"),
+        ("paper2", "samples"),
+        ("protocols", "noise-shallow"),
+        ("protocols", "loads"),
+        ("protocols", "few-windows"),
+        ("denoising", "fault-lines"),
+    ],
+)
+def test_quick_mode_on_real_data(data, tmp_path, name, table):
+    results = bj.run_experiment(EXPERIMENTS / f"{name}.toml", tmp_path, quick=True, only=[table])
+    [cell] = results["tables"][0]["cells"]
+    assert cell["data_sha256"]
+    assert all(np.isfinite(values).all() for values in cell["measures"].values())

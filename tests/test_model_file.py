@@ -1,0 +1,83 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bearing_jax as bj
+
+SIGNAL = bj.simulate("inner", seed=5).signal
+OWN_MODEL = """
+from pathlib import Path
+import flax.linen as nn
+
+Path(__file__).with_suffix(".ran").touch()
+
+class Linear(nn.Module):
+    classes: int
+    bias: bool = True
+
+    @nn.compact
+    def __call__(self, graphs, train=False):
+        return nn.Dense(self.classes, use_bias=self.bias)(graphs.nodes)
+"""
+
+
+@pytest.fixture(scope="module")
+def saved(trained, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "model.npz"
+    bj.save_model(trained.model, path)
+    return path
+
+
+def rewritten(saved, target, **changes):
+    with np.load(saved, allow_pickle=False) as stored:
+        arrays = dict(stored)
+    manifest = json.loads(arrays["manifest"].tobytes()) | changes
+    np.savez(target, **arrays | {"manifest": np.frombuffer(json.dumps(manifest).encode(), "u1")})
+    return target
+
+
+def test_a_model_comes_back_whole(trained, saved):
+    model = bj.load_model(saved)
+    assert (model.labels, model.pipeline) == (trained.model.labels, trained.model.pipeline)
+    assert bj.predict(model, SIGNAL, fs=12_000) == bj.predict(trained.model, SIGNAL, fs=12_000)
+    assert np.array_equal(model.curves, trained.model.curves)
+
+
+@given(place=st.floats(0, 1, exclude_max=True), bit=st.integers(0, 7), cut=st.booleans())
+def test_damage_is_refused_or_harmless(trained, saved, place, bit, cut):
+    content = bytearray(saved.read_bytes())
+    index = int(place * len(content))
+    content[index] ^= 1 << bit
+    damaged = saved.with_name("damaged.npz")
+    damaged.write_bytes(content[:index] if cut else content)
+    try:
+        model = bj.load_model(damaged)
+    except bj.FileError:
+        return
+    assert bj.predict(model, SIGNAL, fs=12_000) == bj.predict(trained.model, SIGNAL, fs=12_000)
+
+
+def test_foreign_and_newer_files_are_refused(saved, tmp_path):
+    np.savez(tmp_path / "foreign.npz", weights=np.ones(3))
+    with pytest.raises(bj.FileError, match="not a bearing-jax model"):
+        bj.load_model(tmp_path / "foreign.npz")
+    with pytest.raises(bj.FileError, match="newer"):
+        bj.load_model(rewritten(saved, tmp_path / "newer.npz", version=99))
+
+
+def test_a_users_model_trains_and_its_file_runs_no_code(rig, saved, tmp_path):
+    code, ran = tmp_path / "own.py", tmp_path / "own.ran"
+    code.write_text(OWN_MODEL)
+    own = bj.train(rig, model=f"{code}:Linear", denoiser="none", epochs=10, bias=False)
+    bj.save_model(own.model, tmp_path / "own.npz")
+    ran.unlink()
+    pointing = rewritten(saved, tmp_path / "pointing.npz", model=f"{code}:Linear")
+    for path in (tmp_path / "own.npz", pointing):
+        with pytest.raises(bj.FileError, match="--model-code"):
+            bj.load_model(path)
+    assert not ran.exists()
+    loaded = bj.load_model(tmp_path / "own.npz", module=f"{code}:Linear")
+    assert bj.evaluate(loaded, rig).accuracy == own.test.accuracy > 0.7
