@@ -10,7 +10,7 @@ import scipy.fft
 
 from bearing_jax.denoising import pearson, rivals, tuned_vmd
 from bearing_jax.denoising.settings import RIVAL_METHODS, Denoiser, denoiser
-from bearing_jax.devices import map_rows, on_cpu
+from bearing_jax.devices import map_rows
 from bearing_jax.errors import InputError, check_count, check_positive
 from bearing_jax.signal.checks import as_signal, working_dtype
 
@@ -111,9 +111,8 @@ def denoise_rows(
 def _with_vmd(
     rows: np.ndarray, settings: Denoiser, seed: int, dtype: np.dtype, on_rows: Callable
 ) -> Denoised:
-    run = tuned_vmd.denoise_rows if on_cpu() else tuned_vmd.denoise_rows_on_device
     tuned = map_rows(
-        lambda chunk: run(chunk, np.int32(seed), settings, dtype),
+        lambda chunk: tuned_vmd.search_and_clean(chunk, seed, settings, dtype),
         rows,
         rows_at_once=GAINS_AT_ONCE // (settings.population * settings.k_range[1] * rows.shape[1]),
         on_rows=on_rows,

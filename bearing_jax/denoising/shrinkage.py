@@ -19,7 +19,9 @@ from bearing_jax.signal.spectrum import Spectrum
 
 CELLS = 128
 PROBED_SAMPLES = 16_384  # short signals get several probes, to average this many samples
-ADMISSION = 9.0  # the fall in risk, in noise variances, that keeps a mode: three sigma
+# The fall in risk, in noise variances, that keeps a mode. The search tries many modes and
+# estimators on the same noise, so three sigma (9) would let noise in.
+ADMISSION = 20.0
 TIE_BREAK = 0.01
 QUIET = 0.1
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from bearing_jax.denoising import objectives, pearson, shrinkage
 from bearing_jax.denoising.settings import Denoiser
@@ -35,25 +36,24 @@ class Tuned(NamedTuple):
     history: Best  # positions are (K, alpha)
 
 
-def denoise_rows(rows: Any, seed: Any, settings: Denoiser, dtype: Any) -> Tuned:
-    """Denoise signals that have no mean. NumPy rows are transformed on the host."""
-    xp, length = rows.__array_namespace__(), rows.shape[-1]
+def search_and_clean(rows: np.ndarray, seed: int, settings: Denoiser, dtype: np.dtype) -> Tuned:
+    """Denoise signals that have no mean. The transforms at their exact length run on the host,
+    so that nearby lengths share compiled code."""
+    length = rows.shape[-1]
     coefficients, scale = analyse(rows, dtype)
-    padding = (0, 0), (0, coefficients.shape[-1] - length)
-    padded = xp.pad((rows / scale).astype(dtype), padding)
+    padded = np.pad((rows / scale).astype(dtype), ((0, 0), (0, coefficients.shape[-1] - length)))
     # A user's objective sees waveforms, so only then is the length compiled in.
     exact_length = length if callable(settings.objective) else None
-    tuned = _tune_rows(coefficients, padded, xp.int32(length), seed, settings, exact_length)
-    tuned = jax.tree.map(xp.asarray, tuned)
+    tuned = jax.device_get(
+        _tune_rows(coefficients, padded, np.int32(length), np.int32(seed), settings, exact_length)
+    )
     modes = synthesise(tuned.modes, length)
     if tuned.signal is None:
-        clean = xp.where(tuned.kept[..., None], modes, 0).sum(axis=1)
+        clean = modes.sum(axis=1, where=tuned.kept[..., None])
     else:
         clean = tuned.signal[:, :length]
-    return tuned._replace(signal=clean * scale, modes=modes * scale[..., None].astype(dtype))
-
-
-denoise_rows_on_device = jax.jit(denoise_rows, static_argnums=(2, 3))
+    modes *= scale[..., None].astype(dtype)
+    return tuned._replace(signal=clean * scale, modes=modes)
 
 
 @partial(jax.jit, static_argnums=(4, 5))

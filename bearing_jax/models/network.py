@@ -18,7 +18,6 @@ class Network(nn.Module):
     depth: int = 2
     dense_width: int = 64
     dropout: float = 0.2
-    input_noise: float = 0.0  # added to the standardised features in training
     pool: bool = False  # add each graph's nodes up and decide once for all of them
 
     def __post_init__(self) -> None:
@@ -40,12 +39,6 @@ class Network(nn.Module):
 
     @nn.compact
     def __call__(self, graphs: jraph.GraphsTuple, *, train: bool = False) -> jax.Array:
-        if train and self.input_noise:
-            limit = self.input_noise * 3**0.5  # uniform draws are cheaper than normal ones
-            noise = jax.random.uniform(
-                self.make_rng("dropout"), graphs.nodes.shape, graphs.nodes.dtype, -limit, limit
-            )
-            graphs = graphs._replace(nodes=graphs.nodes + noise)
         hidden = nn.relu(nn.Dense(self.dense_width)(self.encode(graphs, train)))
         if self.pool:
             hidden = hidden[graph_of_nodes(graphs)]

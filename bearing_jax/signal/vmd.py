@@ -83,7 +83,8 @@ def vmd(
     settings = given, controls, rate
     # Under jit even work on constants is staged, and the probe then comes back as a tracer.
     leaves = jax.tree.leaves((signal, settings, _probe()))
-    if on_cpu() and not any(isinstance(leaf, jax.core.Tracer) for leaf in leaves):
+    traced = any(isinstance(leaf, jax.core.Tracer) for leaf in leaves)
+    if not traced and (on_cpu() or (isinstance(signal, np.ndarray) and signal.ndim == 1)):
         return _through_scipy(np.asarray(signal, np.float64), *settings, rule, modes)
     return _on_device(signal, *settings, rule, modes)
 
@@ -168,7 +169,7 @@ def _with_batch_axes(rows: Decomposition, signal: Any) -> Decomposition:
 
 
 def _through_scipy(signal: np.ndarray, *settings: Any) -> Decomposition:
-    """The CPU's route: the transforms run outside XLA, so a new length does not compile."""
+    """The transforms run outside XLA, so a new length does not compile."""
     flat = signal.reshape(-1, signal.shape[-1])
     rows = map_rows(lambda chunk: _decompose_rows(chunk, *settings), flat, rows_at_once=1)
     return jax.device_put(_with_batch_axes(rows, signal))

@@ -19,7 +19,7 @@ from bearing_jax.sampling import Blocks
 from bearing_jax.studies import protocols, shallow
 from bearing_jax.studies.sources import examples_of
 
-PROTOCOLS = ("split", "noise", "few-windows", "conditions")
+PROTOCOLS = ("split", "denoise-first", "noise", "few-windows", "conditions")
 TSNE_POINTS = 1500
 
 
@@ -57,12 +57,17 @@ class Classification:
         self.snr_db, self.windows_per_class = snr_db, windows_per_class
         self.noise_draws = noise_draws
         self.recipe = recipe_of(model, preset, changes)
+        self.denoiser = self.recipe.pipeline.denoiser
+        if protocol == "denoise-first":
+            self.recipe = recipe_of(model, preset, changes | {"denoiser": "none"})
 
     def inputs(self) -> list[Example]:
         return [example for data in self.data for example in examples_of(data)]
 
     def _folds(self, seed: int) -> Iterator[protocols.Fold]:
         examples = self.inputs()
+        if self.protocol == "denoise-first" and self.denoiser:
+            return protocols.denoised_whole(examples, self.denoiser, seed)
         if self.protocol == "noise":
             return protocols.in_noise(examples, self.snr_db, self.noise_draws, seed)
         if self.protocol == "few-windows":

@@ -1,4 +1,4 @@
-"""Ways to divide data that are harder than the papers' own. Each yields (examples, split)."""
+"""Ways to divide data other than `train`'s own. Each yields (examples, split)."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from bearing_jax.datasets.example import Example
+from bearing_jax.denoising.denoise import denoise
+from bearing_jax.denoising.settings import Denoiser
 from bearing_jax.errors import InputError
 from bearing_jax.signal.resampling import resample
 from bearing_jax.splits import Span, Split
@@ -33,6 +35,16 @@ def in_noise(examples: Sequence[Example], snr_db: float, draws: int, seed: int) 
         if index < len(examples):
             split.test.append(Span(index, 2 * length // 3, length))
     yield noisy, split
+
+
+def denoised_whole(examples: Sequence[Example], settings: Denoiser, seed: int) -> Iterator[Fold]:
+    """The first paper's order of steps: denoise each whole record, and only then split it.
+
+    This leaks: the filter that shapes a record's test windows was chosen on that whole record.
+    """
+    examples = _at_lowest_rate(examples)
+    cleaned = [denoise(example.samples, preset=settings, seed=seed).signal for example in examples]
+    yield [replace(e, samples=x) for e, x in zip(examples, cleaned, strict=True)], None
 
 
 def few_windows(examples: Sequence[Example], count: int, block: int, seed: int) -> Iterator[Fold]:
