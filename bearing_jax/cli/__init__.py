@@ -1,5 +1,6 @@
 """The `bearing-jax` command. Each command imports its work only when it runs."""
 
+import io
 import logging
 import sys
 
@@ -47,6 +48,8 @@ def main() -> None:
     log = logging.getLogger("bearing_jax")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # labels may not fit the terminal
     try:
         app(prog_name="bearing-jax")
     except (BearingError, OSError, MemoryError) as error:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -52,7 +53,9 @@ def load_dataset(
         if not all(isinstance(example, Example) for example in data):
             raise InputError("data must be a path or a list of bearing_jax.Example")
         loaders = [partial(_checked, example) for example in data]
-    return _without_copies(_load_all(loaders))
+    examples = _load_all(loaders)
+    _check_spellings(examples)
+    return _without_copies(examples)
 
 
 def load_cwru(records: Iterable[int] = CWRU_TEN, reader: Callable = read) -> list[Example]:
@@ -135,6 +138,18 @@ def _load_all(loaders: Sequence[Callable[[], Example]]) -> list[Example]:
     if problems or not examples:
         raise InputError("\n".join(problems) or "the data set holds no recordings")
     return examples
+
+
+def _check_spellings(examples: list[Example]) -> None:
+    """A slip of the keyboard must not become a class of its own."""
+    spellings: dict[str, str] = {}
+    for example in examples:
+        plain = unicodedata.normalize("NFKC", example.label).casefold().rstrip(". ")
+        if (first := spellings.setdefault(plain, example.label)) != example.label:
+            raise InputError(
+                f"{example.source}: the label {example.label!r} is nearly {first!r}; "
+                "spell them alike, or tell them apart by more than letter case"
+            )
 
 
 def _without_copies(examples: list[Example]) -> list[Example]:

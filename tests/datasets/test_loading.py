@@ -58,6 +58,11 @@ def test_problems_are_reported_together_by_line(folder):
         assert words in line
 
 
+def test_two_spellings_of_a_label_are_refused(folder):
+    with pytest.raises(bj.InputError, match="'Inner' is nearly 'inner'"):
+        load(folder, "file,label\nworn/a.npy,inner\ngood/b.npy,Inner\n")
+
+
 def test_folders_by_class(folder):
     assert [example.label for example in bj.load_dataset(folder)] == ["good", "worn"]
 
