@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,11 @@ from bearing_jax.recipes import Recipe, recipe_for
 from bearing_jax.sampling import Blocks
 from bearing_jax.studies import protocols, shallow
 from bearing_jax.studies.sources import examples_of
+from bearing_jax.training import Schedule
 
 PROTOCOLS = ("split", "denoise-first", "noise", "few-windows", "conditions")
 TSNE_POINTS = 1500
+FOLDS_KEPT = 5
 
 
 def recipe_of(model: str, preset: str, changes: dict[str, Any]) -> Recipe:
@@ -89,7 +92,7 @@ class Classification:
                 if self.model in shallow.MODELS:
                     results = self._shallow(examples, split, group)
                 else:
-                    data = prepare(examples, self.recipe, seed=group[0], split=split)
+                    data = _prepared(examples, self.recipe, group[0], split)
                     start = time.perf_counter()
                     trained = train_seeds(data, registry.find(self.model), self.recipe, group)
                     seconds += [(time.perf_counter() - start) / len(group)]
@@ -112,6 +115,20 @@ class Classification:
         answers = [shallow.estimator(self.model, seed).fit(*train).predict(rows) for seed in seeds]
         confusions = [metrics.confusion_matrix(truth, answer, len(labels)) for answer in answers]
         return [Evaluation(split.kind, labels, c, metrics.accuracy(c)) for c in confusions]
+
+
+_recent: dict[str, Prepared] = {}
+
+
+def _prepared(examples: Sequence[Example], recipe: Recipe, seed: int, split: Any) -> Prepared:
+    """Cells that differ only in their model share graphs: denoising them is the slow part."""
+    facts = [(e.digest, e.recording_id, e.label, e.bearing, e.fs) for e in examples]
+    key = repr((facts, replace(recipe, sizes={}, schedule=Schedule()), seed, split))
+    if key not in _recent:
+        if len(_recent) == FOLDS_KEPT:
+            del _recent[next(iter(_recent))]
+        _recent[key] = prepare(examples, recipe, seed=seed, split=split)
+    return _recent[key]
 
 
 def _summary(by_seed: list[list[Evaluation]], seconds: list[float], details: dict) -> dict:
