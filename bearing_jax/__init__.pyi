@@ -1,5 +1,6 @@
 from .classifier import Classifier as Classifier
 from .datasets.example import Example as Example
+from .datasets.fetching import fetch_cwru as fetch_cwru
 from .datasets.loading import load_cwru as load_cwru
 from .datasets.loading import load_dataset as load_dataset
 from .datasets.rig import simulate_rig as simulate_rig
@@ -16,6 +17,7 @@ from .errors import InputError as InputError
 from .evaluation import evaluate as evaluate
 from .evaluation import predict as predict
 from .graphs import take_graphs as take_graphs
+from .inspection import inspect as inspect
 from .io.reading import read as read
 from .io.writing import write_signal as write_signal
 from .learning import prepare as prepare
@@ -29,6 +31,7 @@ from .pipeline import Pipeline as Pipeline
 from .recipes import recipe_for as recipe_for
 from .recording import Recording as Recording
 from .reports.denoising import plot_denoised as plot_denoised
+from .reports.signals import plot_recording as plot_recording
 from .signal.vmd import Decomposition as Decomposition
 from .signal.vmd import vmd as vmd
 from .studies.runner import run_experiment as run_experiment

@@ -1,6 +1,8 @@
 """What a file holds."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 import numpy as np
 
@@ -15,6 +17,7 @@ class Channel:
     samples: np.ndarray
     fs: float | None = None  # Hz
     unit: str | None = None
+    fs_source: str | None = None  # where the rate came from
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,9 @@ class Recording:
     rpm: float | None = None
     selected: int = 0
     cwru_record: int | None = None
+    timestamp: datetime | None = None
+    sources: Mapping[str, str] = field(default_factory=dict)  # of `rpm` and `timestamp`
+    notices: tuple[str, ...] = ()  # gaps, and whatever was left out or could not be settled
 
     @property
     def channel(self) -> Channel:
@@ -49,7 +55,8 @@ class Recording:
 
     def with_rate(self, fs: float) -> "Recording":
         check_positive("fs", fs)
-        return replace(self, channels=tuple(replace(c, fs=float(fs)) for c in self.channels))
+        channels = (replace(c, fs=float(fs), fs_source="the rate you gave") for c in self.channels)
+        return replace(self, channels=tuple(channels))
 
     def select(self, channel: str | int) -> "Recording":
         """Choose a channel by name, by a part of its name such as `DE`, or by index from 0."""

@@ -6,7 +6,17 @@ import sys
 
 import typer
 
-from bearing_jax.cli import demo, denoise, evaluate, experiment, predict, simulate, train
+from bearing_jax.cli import (
+    data,
+    demo,
+    denoise,
+    evaluate,
+    experiment,
+    inspect,
+    predict,
+    simulate,
+    train,
+)
 from bearing_jax.cli.console import show_error
 from bearing_jax.errors import BearingError
 
@@ -20,6 +30,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     simulate.simulate,
+    inspect.inspect,
     denoise.denoise,
     train.train,
     evaluate.evaluate,
@@ -27,6 +38,7 @@ for command in (
     experiment.experiment,
 ):
     app.command()(command)
+app.add_typer(data.app, name="data")
 
 
 def _show_version(asked: bool) -> None:

@@ -52,7 +52,9 @@ def for_each(files: Sequence[Path], work: Callable[[Path], None]) -> None:
         raise typer.Exit(1)
 
 
-def say_which_channel(recording: Recording) -> None:
+def announce(recording: Recording) -> None:
+    for notice in recording.notices:
+        log.warning("%s: %s.", recording.source, notice)
     if len(recording.channels) > 1:
         names = ", ".join(recording.names)
         log.info("%s: using %s, of %s.", recording.source, recording.channel.name, names)

@@ -31,9 +31,7 @@ def denoise(
     ] = None,
     population: Annotated[int | None, typer.Option(help="The number of whales.")] = None,
     iterations: Annotated[int | None, typer.Option(help="The search's iterations.")] = None,
-    plot: Annotated[
-        Path | None, typer.Option(help="A .png, .pdf or .svg file, or a folder.")
-    ] = None,
+    plot: options.Plot = None,
     fs: options.Fs = None,
     channel: options.Channel = None,
     seed: options.Seed = 0,
@@ -62,7 +60,7 @@ def denoise(
 
     def work(file: Path) -> None:
         recording = read(file, fs=fs, channel=channel)
-        console.say_which_channel(recording)
+        console.announce(recording)
         result = denoise_file(recording, outputs[file], preset=settings, seed=seed)
         if plot:
             from bearing_jax.reports.denoising import plot_denoised

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bearing_jax.denoising.denoise import Denoised
     from bearing_jax.evaluation import Evaluation, Prediction
+    from bearing_jax.inspection import Inspection
 
 
 def describe_modes(result: Denoised, fs: float | None) -> str:
@@ -49,3 +50,46 @@ def evaluation_fields(model: str, result: Evaluation) -> dict[str, Any]:
 def describe_prediction(file: object, result: Prediction) -> str:
     doubt = "; UNFAMILIAR: unlike the training data, so do not trust this" * result.unfamiliar
     return f"{file}: {result.label} ({100 * result.probabilities[result.label]:.1f} %){doubt}"
+
+
+def inspection_fields(result: Inspection) -> dict[str, Any]:
+    recording = result.recording
+    return {
+        "file": recording.source,
+        "rpm": recording.rpm,
+        "timestamp": recording.timestamp and recording.timestamp.isoformat(),
+        "sources": dict(recording.sources),
+        "channel": recording.channel.name,
+        "channels": [channel._asdict() for channel in result.channels],
+        "notices": recording.notices,
+    }
+
+
+def describe_inspection(result: Inspection) -> str:
+    def figure(value: float | None) -> str:
+        return "unknown" if value is None else f"{value:.4g}"
+
+    recording = result.recording
+    lines = [recording.source]
+    if recording.rpm:
+        lines.append(f"  speed: {recording.rpm:g} rpm, from {recording.sources['rpm']}")
+    if recording.timestamp:
+        lines.append(f"  recorded: {recording.timestamp}, from {recording.sources['timestamp']}")
+    lines += [f"  ! {notice}" for notice in recording.notices]
+    for index, channel in enumerate(result.channels):
+        used = " (used by other commands)" * (
+            index == recording.selected and len(result.channels) > 1
+        )
+        rate = "rate unknown; give it with --fs"
+        if channel.fs:
+            seconds = channel.samples / channel.fs
+            rate = f"{seconds:.4g} s at {channel.fs:.10g} Hz, from {channel.fs_source}"
+        lines += [
+            f"  {index} {channel.name}, {channel.unit or 'unit unknown'}{used}",
+            f"      {channel.samples:,} samples, {rate}",
+            f"      RMS {figure(channel.rms)}, mean {figure(channel.mean)}, "
+            f"peak {figure(channel.peak)}, "
+            f"crest factor {figure(channel.crest_factor)}, kurtosis {figure(channel.kurtosis)}",
+            *(f"      ! {notice}" for notice in channel.notices),
+        ]
+    return "\n".join(lines)

@@ -9,7 +9,7 @@ DATA_HELP = (
     "A manifest CSV, a folder with one subfolder a class, a folder of CWRU files, or `cwru`."
 )
 
-Files = Annotated[list[Path], typer.Argument(help="Recordings (.mat, .npy), or folders of them.")]
+Files = Annotated[list[Path], typer.Argument(help="Recordings, or folders of them.")]
 ModelFile = Annotated[Path, typer.Argument(help="A model file written by `train`.")]
 Fs = Annotated[
     float | None, typer.Option("--fs", help="Sample rate in Hz, in place of the file's.")
@@ -20,3 +20,4 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a lin
 ModelCode = Annotated[
     str | None, typer.Option(help="FILE.py:CLASS, if the model was trained with your own module.")
 ]
+Plot = Annotated[Path | None, typer.Option(help="A .png, .pdf or .svg file, or a folder.")]

@@ -22,7 +22,7 @@ def predict(
 
     def work(file: Path) -> None:
         recording = bj.read(file, fs=fs, channel=channel)
-        console.say_which_channel(recording)
+        console.announce(recording)
         result = bj.predict(loaded, recording)
         fields = {"file": str(file), "channel": recording.channel.name, **result._asdict()}
         console.show(fields, describe_prediction(file, result), json)

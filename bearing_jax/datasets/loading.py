@@ -2,11 +2,14 @@
 
 import logging
 import os
+import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import platformdirs
@@ -17,6 +20,7 @@ from bearing_jax.datasets.rig import simulate_rig
 from bearing_jax.errors import BearingError, FileError, InputError, about, check_positive
 from bearing_jax.io.cwru import catalogue
 from bearing_jax.io.reading import READERS, in_natural_order, read, recordings_in
+from bearing_jax.recording import Recording
 from bearing_jax.signal.checks import as_signal
 
 log = logging.getLogger(__name__)
@@ -44,16 +48,28 @@ def load_dataset(
             the simulated rig.
         fs, channel: As in `read`, for files whose manifest row does not say.
     """
+    used: Counter[str] = Counter()
+
+    def reader(path: Path, **given: Any) -> Recording:
+        recording = read(path, **{"fs": fs, "channel": channel, **given})
+        if len(recording.channels) > 1:
+            used[re.sub(r"^X\d+_", "", recording.channel.name)] += 1  # CWRU numbers each
+        for notice in recording.notices:
+            log.warning("%s: %s.", path, notice)
+        return recording
+
     if data is None:
         log.info("No data given: using the simulated rig.")
         data = simulate_rig()
     if isinstance(data, str | os.PathLike):
-        loaders = _loaders(data, partial(read, fs=fs, channel=channel))
+        examples = _load_all(_loaders(data, reader))
     else:
         if not all(isinstance(example, Example) for example in data):
             raise InputError("data must be a path or a list of bearing_jax.Example")
-        loaders = [partial(_checked, example) for example in data]
-    examples = _load_all(loaders)
+        examples = _load_all([partial(_checked, example) for example in data])
+    if used:
+        listing = ", ".join(f"{name} in {count}" for name, count in used.most_common(5))
+        log.info("Of the files with several channels, using %s.", listing)
     _check_spellings(examples)
     return _without_copies(examples)
 
@@ -63,9 +79,8 @@ def load_cwru(records: Iterable[int] = CWRU_TEN, reader: Callable = read) -> lis
     paths = [data_folder() / "cwru" / f"{record}.mat" for record in records]
     if missing := [path.name for path in paths if not path.is_file()]:
         raise FileError(
-            f"{data_folder() / 'cwru'} lacks {', '.join(missing)}. Download each from "
-            "https://engineering.case.edu/sites/default/files/<name>, or set BEARING_JAX_DATA to "
-            "the folder that holds cwru/"
+            f"{data_folder() / 'cwru'} lacks {', '.join(missing)}. Run `bearing-jax data fetch "
+            "cwru`, or set BEARING_JAX_DATA to the folder that holds cwru/"
         )
     return _load_all([partial(_from_cwru, path, reader) for path in paths])
 
@@ -76,7 +91,7 @@ def _loaders(data: str | os.PathLike, reader: Callable) -> list[Callable[[], Exa
         return [partial(_checked, example) for example in load_cwru(reader=reader)]
     if not path.exists():
         raise FileError(f"{path}: no such file or folder")
-    if path.suffix.lower() in READERS and path.is_file():
+    if path.is_file() and READERS.get(path.suffix.lower(), ("text",))[0] != "text":
         raise InputError(f"{path} is one recording; give a manifest or a folder of labelled ones")
     manifest = path / "manifest.csv" if path.is_dir() else path
     if manifest.is_file():
@@ -99,6 +114,8 @@ def _from_row(manifest: Path, row: Row, reader: Callable) -> Example:
         given = {name: value for name, value in stated.items() if value is not None}
         recording = reader(manifest.parent / file.replace("\\", "/"), **given)
         example = from_recording(recording, label, row.cells.get("bearing_id"), row.number("rpm"))
+        if together := row.cells.get("recording_id"):
+            example = replace(example, origin=f"{row.cells.get('dataset', '')}/{together}")
         return _checked(example)
 
 

@@ -6,12 +6,20 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-import charset_normalizer
-
-from bearing_jax.errors import FileError, InputError
+from bearing_jax.errors import FileError, InputError, about
+from bearing_jax.io.decoding import encoding_of
 
 MAX_BYTES = 50_000_000
 DELIMITERS = ",;\t|"
+# Other names for our columns, best first. Most are those of the `bearing-datasets` package.
+ALIASES = {
+    "file": ("file_name", "filename", "path", "source_file", "signal_file"),
+    "label": ("fault_type", "native_label", "class", "fault"),
+    "bearing_id": ("bearingid", "bearing"),
+    "fs": ("fs_hz", "sample_rate", "sampling_rate"),
+    "rpm": ("speed_rpm",),
+}
+UNKNOWN = ("unknown", "none", "nan", "na", "n/a", "-")  # in any column but `file` and `label`
 
 
 class Row(NamedTuple):
@@ -44,7 +52,9 @@ def read_manifest(path: Path) -> list[Row]:
     """The rows under the first line that names the columns `file` and `label`."""
     if path.stat().st_size > MAX_BYTES:
         raise FileError(f"{path}: too large for a manifest (over {MAX_BYTES:,} bytes)")
-    text = str(charset_normalizer.from_path(path).best() or "")
+    content = path.read_bytes()
+    with about(path):
+        text = content.decode(encoding_of(content))
     for delimiter in DELIMITERS:
         try:
             rows = _rows(text, delimiter, path)
@@ -58,7 +68,10 @@ def read_manifest(path: Path) -> list[Row]:
 def _rows(text: str, delimiter: str, path: Path) -> list[Row] | None:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
-        header = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
+        header = [re.sub(r"\W+", "_", cell.casefold()).strip("_") for cell in cells]
+        for name, aliases in ALIASES.items():
+            if present := [alias for alias in (name, *aliases) if alias in header]:
+                header[header.index(present[0])] = name
         if {"file", "label"} <= set(header):
             break
     else:
@@ -69,7 +82,11 @@ def _rows(text: str, delimiter: str, path: Path) -> list[Row] | None:
     rows = []
     for cells in reader:
         cells = [cell.strip() for cell in cells]
-        named = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+        named = {
+            name: cell
+            for name, cell in zip(header, cells, strict=False)
+            if cell and (name in ("file", "label") or cell.casefold() not in UNKNOWN)
+        }
         if named:
             rows.append(Row(reader.line_num, named, any(cells[len(header) :])))
     return rows

@@ -1,38 +1,42 @@
-"""MATLAB files up to version 7."""
+"""MATLAB files."""
 
-import re
+import struct
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import scipy.io
 
-from bearing_jax.errors import FileError
+from bearing_jax.errors import FileError, import_extra
 from bearing_jax.io import cwru
-from bearing_jax.io.arrays import channels_in
+from bearing_jax.io.limits import check_bytes, check_samples
+from bearing_jax.io.variables import recording_from
 from bearing_jax.recording import Recording
 
-RATE_NAME = re.compile(r"(fs|sr|sampl(e|ing)_?(rate|freq|frequency))(_?hz)?")
-SPEED_NAME = re.compile(r"(x\d+|shaft_?|speed_?)?rpm")
+HEADER_BYTES = 128
+COMPRESSED = 15  # the tag of a zlib stream
 
 
 def read_mat(path: Path) -> Recording:
     arrays = dict(_flatten(_load(path), ""))
     record = cwru.identify(path, arrays)
-    if record:
-        arrays = {name: arrays[name] for name in cwru.own_variables(record, arrays)}
-    fs, rpm = _scalar(arrays, RATE_NAME), _scalar(arrays, SPEED_NAME)
-    if {"bearing.gs", "bearing.sr"} <= arrays.keys():  # MFPT's `rate` is the shaft's, in Hz
-        shaft_hz = _scalar(arrays, re.compile("rate"))
-        rpm = shaft_hz and 60 * shaft_hz
     if not record:
-        return Recording(str(path), channels_in(arrays, fs), rpm)
-    channels = channels_in(arrays, fs or float(record.fs))
-    nearest = [i for i, channel in enumerate(channels) if f"_{record.sensor}_" in channel.name]
-    return Recording(
-        str(path), channels, rpm or float(record.rpm), min(nearest, default=0), record.record
+        return recording_from(arrays)
+    found = recording_from({name: arrays[name] for name in cwru.own_variables(record, arrays)})
+    source = f"the catalogue's CWRU record {record.record}"
+    return replace(
+        found,
+        channels=tuple(
+            channel if channel.fs else replace(channel, fs=float(record.fs), fs_source=source)
+            for channel in found.channels
+        ),
+        rpm=found.rpm or float(record.rpm),
+        sources={"rpm": f"{source}, nominal", **found.sources},
+        selected=next((i for i, name in enumerate(found.names) if f"_{record.sensor}_" in name), 0),
+        cwru_record=record.record,
     )
 
 
@@ -43,19 +47,50 @@ def _load(path: Path) -> dict[str, Any]:
         except (scipy.io.matlab.MatReadError, ValueError, IndexError) as error:
             raise FileError("not a MAT file") from error
         if version == 2:
-            raise FileError("MAT version 7.3 is not supported; save it with save(..., '-v7')")
-        try:
-            return scipy.io.loadmat(file, simplify_cells=True)
-        except (scipy.io.matlab.MatReadError, OSError, ValueError, TypeError, zlib.error) as error:
-            problem = "truncated or damaged" if version else "not a MAT file, or a truncated one"
-            raise FileError(f"{problem} ({error})") from error
+            return _load_hdf5(path)
+        if version == 1:
+            check_bytes(sum(_expanded_sizes(file, path.stat().st_size)))
+        for _, shape, _ in scipy.io.whosmat(file):
+            check_samples(max(shape, default=0))
+        return scipy.io.loadmat(file, simplify_cells=True)
+
+
+def _expanded_sizes(file: BinaryIO, file_size: int) -> Iterator[int]:
+    """Each variable states its size in its first bytes, even when compressed."""
+    file.seek(HEADER_BYTES - 2)
+    tag = struct.Struct("<II" if file.read(2) == b"IM" else ">II")
+    while (start := file.tell() + tag.size) <= file_size:
+        kind, size = tag.unpack(file.read(tag.size))
+        if start + size > file_size:
+            raise FileError(f"truncated: {start + size - file_size:,} bytes or more are missing")
+        if kind == COMPRESSED:
+            yield tag.unpack(zlib.decompressobj().decompress(file.read(4096), tag.size))[1]
+        else:
+            yield size
+        file.seek(start + size)
+
+
+def _load_hdf5(path: Path) -> dict[str, Any]:
+    h5py, sizes = import_extra("h5py", "formats"), []
+
+    def measure(_name: str, node: Any) -> None:
+        if isinstance(node, h5py.Dataset):
+            check_samples(max(node.shape, default=0))
+            sizes.append(node.nbytes)
+
+    with h5py.File(path) as file:
+        file.visititems(measure)
+    check_bytes(sum(sizes))
+    return import_extra("pymatreader", "formats").read_mat(path)
 
 
 def _flatten(value: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
     if isinstance(value, dict):
-        for key, field in value.items():
+        for key, field in _as_records(value).items():
             if not key.startswith("__"):
-                yield from _flatten(field, f"{name}.{key}" if name else key)
+                yield from _flatten(
+                    field, f"{name}.{key}" if name and key[0] != "[" else name + key
+                )
     elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
         for index, cell in enumerate(value):
             yield from _flatten(cell, f"{name}[{index}]")
@@ -63,14 +98,9 @@ def _flatten(value: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
         yield name, np.asarray(value)
 
 
-def _scalar(arrays: dict[str, np.ndarray], pattern: re.Pattern) -> float | None:
-    """The positive number stored under such a name; None if there is none, or they disagree."""
-    values = {
-        float(array.item())
-        for name, array in arrays.items()
-        if array.size == 1
-        and array.dtype.kind in "fiu"
-        and pattern.fullmatch(name.rpartition(".")[2].lower())
-        and 0 < array.item() < np.inf
-    }
-    return values.pop() if len(values) == 1 else None
+def _as_records(fields: dict) -> dict:
+    """Version 7.3 gives an array of structs as one struct of lists."""
+    sizes = {len(value) if isinstance(value, list) else 0 for value in fields.values()}
+    if len(sizes) != 1 or 0 in sizes:
+        return fields
+    return {f"[{i}]": {key: values[i] for key, values in fields.items()} for i in range(min(sizes))}

@@ -1,30 +1,34 @@
 """One `read` over a table of readers."""
 
+import importlib
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from tokenize import TokenError
 
-import numpy as np
-
-from bearing_jax.errors import FileError
-from bearing_jax.io.arrays import channels_in
-from bearing_jax.io.mat import read_mat
+from bearing_jax.errors import BearingError, FileError, about
+from bearing_jax.io.headings import timestamp_in
+from bearing_jax.io.limits import check_bytes
 from bearing_jax.io.writing import OUTPUT_MARK
 from bearing_jax.recording import Recording
 
+# By ending: the format's name, and its reader, which is imported only when needed.
+READERS = {
+    ".mat": ("MAT", "mat.read_mat"),
+    ".npy": ("NumPy", "numpy_files.read_npy"),
+    ".npz": ("NumPy", "numpy_files.read_npz"),
+    ".wav": ("WAV", "wav.read_wav"),
+    ".tdms": ("TDMS", "tdms.read_tdms"),
+    **dict.fromkeys((".uff", ".unv", ".uff58"), ("UFF", "uff.read_uff")),
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ".asc", ".lvm"), ("text", "text.read_text")),
+}
+NOT_RECORDINGS = re.compile(r"(?i)(manifest|readme|licen[cs]e|model(-\d+)?)$")
 
-def _read_npy(path: Path) -> Recording:
-    try:
-        # Mapping checks the header against the file's size before any memory is taken.
-        array = np.array(np.lib.format.open_memmap(path, mode="r"))
-    except (ValueError, TokenError) as error:
-        raise FileError(f"not a NumPy file of numbers, or a truncated one ({error})") from error
-    return Recording(str(path), channels_in({"signal": array}, None))
 
-
-READERS = {".mat": read_mat, ".npy": _read_npy}
+def is_readable(path: Path) -> bool:
+    """By its name. One with no ending, or a date for a name, is text."""
+    return path.suffix.lower() in READERS or not re.search("[a-zA-Z]", path.suffix)
 
 
 def read(
@@ -34,21 +38,38 @@ def read(
 
     Args:
         fs: The sample rate in Hz, in place of the file's. A rate is never guessed.
-        channel: A name, part of one, or an index from 0. The default is the first, or in a CWRU
-            file the sensor at the faulty bearing.
+        channel: A name, part of one, or an index from 0. The default is the first that may be
+            vibration, or in a CWRU file the sensor at the faulty bearing.
     """
     path = Path(path)
-    try:
-        if not path.is_file():
-            raise FileError("it is a folder" if path.is_dir() else "no such file")
-        if path.suffix.lower() not in READERS:
-            raise FileError(f"cannot read this kind of file; use {' or '.join(READERS)}")
-        recording = READERS[path.suffix.lower()](path)
-    except (FileError, OSError) as error:
-        raise FileError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    with about(path):
+        recording = replace(_read_file(path), source=str(path))
+    if recording.timestamp is None and (named := timestamp_in(path.name, "the file's name")):
+        sources = {**recording.sources, "timestamp": named.source}
+        recording = replace(recording, timestamp=named.value, sources=sources)
     if fs is not None:
         recording = recording.with_rate(fs)
     return recording if channel is None else recording.select(channel)
+
+
+def _read_file(path: Path) -> Recording:
+    if not path.is_file():
+        raise FileError("it is a folder" if path.is_dir() else "no such file")
+    if not is_readable(path):
+        raise FileError(f"cannot read this kind of file; use {', '.join(READERS)}")
+    kind, reader = READERS.get(path.suffix.lower(), READERS[".txt"])
+    module, function = reader.split(".")
+    read_kind = getattr(importlib.import_module(f"bearing_jax.io.{module}"), function)
+    check_bytes(path.stat().st_size)
+    try:
+        return read_kind(path)
+    except BearingError:
+        raise
+    except PermissionError as error:
+        raise FileError(error.strerror) from error
+    except Exception as error:  # on bytes they do not expect, the libraries raise anything
+        detail = f"{type(error).__name__}: {str(error)[:200]}"
+        raise FileError(f"not a {kind} file, or a truncated or damaged one ({detail})") from error
 
 
 def in_natural_order(paths: Iterable[Path]) -> list[Path]:
@@ -62,11 +83,13 @@ def in_natural_order(paths: Iterable[Path]) -> list[Path]:
 
 
 def recordings_in(folder: Path, pattern: str = "*") -> list[Path]:
-    return in_natural_order(
-        path
-        for path in folder.glob(pattern)
-        if path.suffix.lower() in READERS and path.is_file() and not path.stem.endswith(OUTPUT_MARK)
-    )
+    def is_recording(path: Path) -> bool:
+        # Without an ending, only a number or a date marks a file as data.
+        named_as_data = path.suffix.lower() in READERS or not re.search("[a-zA-Z]", path.name)
+        ours = path.stem.endswith(OUTPUT_MARK) or NOT_RECORDINGS.match(path.stem)
+        return named_as_data and not ours and path.is_file()
+
+    return in_natural_order(filter(is_recording, folder.glob(pattern)))
 
 
 def expand(paths: Iterable[Path]) -> list[Path]:
@@ -75,6 +98,6 @@ def expand(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         found = recordings_in(path) if path.is_dir() else [path]
         if not found:
-            raise FileError(f"{path}: the folder holds no {' or '.join(READERS)} file")
+            raise FileError(f"{path}: the folder holds no recording")
         files += found
     return files

@@ -63,14 +63,20 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[str | os.PathLike]) 
         taken[identity(path)] = "two results would share that name"
 
 
-def output_paths(files: Sequence[Path], target: Path, formats: Sequence[str]) -> dict[Path, Path]:
+def output_paths(
+    files: Sequence[Path], target: Path, formats: Sequence[str], mark: str = OUTPUT_MARK
+) -> dict[Path, Path]:
     """Each input's output: `target` itself, or a name in the first format if it is a folder."""
     if target.is_dir() or not target.suffix:
-        return {file: target / f"{file.stem}{OUTPUT_MARK}{formats[0]}" for file in files}
+        return {file: target / f"{_stem(file)}{mark}{formats[0]}" for file in files}
     check_format(target, formats)
     if len(files) > 1:
         raise FileError(f"{target} can hold one result, not {len(files)}; name a folder")
     return {files[0]: target}
+
+
+def _stem(file: Path) -> str:
+    return file.name if file.suffix[1:].isdigit() else file.stem  # a date may end in .39
 
 
 def unused_path(path: Path) -> Path:

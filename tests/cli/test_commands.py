@@ -91,7 +91,22 @@ def test_mistakes_get_one_line_and_change_nothing(run, tmp_path, line, message):
     assert [path.name for path in tmp_path.iterdir()] == ["in.npy"]
 
 
+def test_inspect(run, tmp_path):
+    run("simulate -o made.csv --seconds 0.5")
+    [found] = objects(run("inspect made.csv --json --plot made.png"))
+    [channel] = found["channels"]
+    assert (found["rpm"], channel["samples"], channel["fs"], channel["unit"]) == (
+        None,
+        6000,
+        12_000,
+        None,
+    )
+    assert channel["rms"] == pytest.approx(np.sqrt(np.mean(bj.simulate(seconds=0.5).signal ** 2)))
+    assert (tmp_path / "made.png").stat().st_size > 10_000
+    assert "12000 Hz, from the time column `time_s`" in run("inspect made.csv").stdout
+
+
 def test_importing_loads_nothing_heavy():
     code = "import sys, bearing_jax.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"jax", "scipy", "matplotlib", "flax"} & set(loaded)
+    assert not {"jax", "scipy", "matplotlib", "flax", "pandas"} & set(loaded)

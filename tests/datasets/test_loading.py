@@ -58,6 +58,19 @@ def test_problems_are_reported_together_by_line(folder):
         assert words in line
 
 
+def test_the_columns_of_the_bearing_datasets_package(folder):
+    header = "source_file,native_label,fault_type,recording_id,bearing_id,speed_rpm,fs"
+    rows = "worn/a.npy,IR7,inner,r1,unknown,900,10\ngood/b.npy,IR7,inner,r1,B2,,10"
+    first, second = load(folder, f"{header}\n{rows}")
+    assert (first.label, first.rpm, first.bearing_id, second.bearing_id) == (
+        "inner",
+        900,
+        None,
+        "B2",
+    )
+    assert first.recording_id == second.recording_id
+
+
 def test_two_spellings_of_a_label_are_refused(folder):
     with pytest.raises(bj.InputError, match="'Inner' is nearly 'inner'"):
         load(folder, "file,label\nworn/a.npy,inner\ngood/b.npy,Inner\n")
@@ -92,5 +105,5 @@ def test_a_folder_of_cwru_files_labels_itself(data, tmp_path):
 
 def test_missing_cwru_files_say_where_to_get_them(tmp_path, monkeypatch):
     monkeypatch.setenv("BEARING_JAX_DATA", str(tmp_path))
-    with pytest.raises(bj.FileError, match=r"lacks 97\.mat.*Download"):
+    with pytest.raises(bj.FileError, match=r"lacks 97\.mat.*data fetch cwru"):
         bj.load_dataset("cwru")

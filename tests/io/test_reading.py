@@ -1,5 +1,6 @@
 import shutil
 
+import hdf5storage
 import numpy as np
 import pytest
 import scipy.io
@@ -28,16 +29,12 @@ def mat(tmp_path):
     [
         ({"x": SIGNAL}, 1, None, None),
         ({"x": SIGNAL[:, None], "Fs": 1000, "RPM": 900, "note": "hello"}, 1, 1000, 900),
-        ({"t": TIME, "x": SIGNAL}, 1, None, None),
+        ({"t": TIME, "x": SIGNAL}, 1, 1000, None),
+        ({"x": SIGNAL, "dt": 0.001, "time_ms": 1000 * TIME}, 1, 1000, None),
         ({"data": np.c_[TIME, SIGNAL, -SIGNAL], "sample_rate": 1000}, 2, 1000, None),
         ({"data": np.array([SIGNAL, -SIGNAL])}, 2, None, None),
         ({"bearing": {"rate": 25, "load": "0", "gs": SIGNAL, "sr": 48828}}, 1, 48828, 1500),
-        (
-            {"run": {"a": {"data": SIGNAL, "fs": 10}, "b": {"data": -SIGNAL, "fs": 20}}},
-            2,
-            None,
-            None,
-        ),
+        ({"run": {"a": {"data": SIGNAL, "fs": 10}, "b": {"data": -SIGNAL, "fs": 20}}}, 2, 10, None),
         ({"X105_DE_time": SIGNAL, "X105_FE_time": -SIGNAL}, 2, 12_000, 1797),
         ({"X105_DE_time": SIGNAL, "fs": 6000}, 1, 6000, 1797),
     ],
@@ -104,9 +101,9 @@ def test_unreadable_files_say_why(mat, tmp_path):
         ("page.mat", b"<!DOCTYPE html><html>" + b"Not found. " * 40, "not a MAT file"),
         ("empty.mat", b"", "not a MAT file"),
         ("cut.mat", whole[:1000], "truncated"),
-        ("new.mat", whole[:124] + b"\x00\x02IM", "7.3"),
-        ("pickled.npy", None, "not a NumPy file of numbers"),
-        ("notes.doc", b"", r"\.mat or \.npy"),
+        ("new.mat", whole[:124] + b"\x00\x02IM", "truncated or damaged"),
+        ("pickled.npy", None, "no real signal"),
+        ("notes.doc", b"", r"use \.mat, \.npy"),
         ("absent.mat", None, "no such file"),
     ]:
         if content is not None:
@@ -117,16 +114,45 @@ def test_unreadable_files_say_why(mat, tmp_path):
         bj.read(mat({"fs": 1000, "spectrum": SIGNAL * 1j}))
 
 
-@given(suffix=st.sampled_from([".mat", ".npy"]), length=st.integers(0, 4000))
+@given(suffix=st.sampled_from([".mat", ".npy", ".wav"]), length=st.integers(0, 2000))
 def test_a_file_cut_anywhere_is_refused(tmp_path_factory, suffix, length):
     path = tmp_path_factory.mktemp("cut") / f"cut{suffix}"
-    bj.write_signal(path, SIGNAL)
+    bj.write_signal(path, SIGNAL, fs=1000)
     path.write_bytes(path.read_bytes()[:length])
     with pytest.raises(bj.FileError):
         bj.read(path)
 
 
 def test_folders_list_recordings_in_number_order(tmp_path):
-    for name in ("10.mat", "2.npy", "1.mat", "._1.mat", "1_denoised.mat", "notes.txt"):
+    for name in (
+        "10.mat",
+        "2.npy",
+        "1.mat",
+        "._1.mat",
+        "1_denoised.mat",
+        "README.txt",
+        "manifest.csv",
+        "notes",
+    ):
         (tmp_path / name).touch()
     assert [path.name for path in expand([tmp_path])] == ["1.mat", "2.npy", "10.mat"]
+
+
+@pytest.mark.parametrize("version", ["5", "7.3"])
+def test_an_array_of_structs_with_a_name_and_data_a_channel(tmp_path, version):
+    channels = np.array(
+        [("drive", SIGNAL, "g", 100.0), ("fan", -SIGNAL[:400], "m/s^2", 50.0)],
+        [(field, object) for field in ("name", "data", "unit", "fs")],
+    )
+    path = str(tmp_path / "made.mat")
+    hdf5storage.savemat(
+        path,
+        {"run": {"channels": channels, "rpm": 900.0}},
+        format=version,
+        store_python_metadata=False,
+    )
+    recording = bj.read(path)
+    found = [(c.name, c.unit, c.fs, len(c.samples)) for c in recording.channels]
+    assert found == [("drive", "g", 100, 500), ("fan", "m/s^2", 50, 400)]
+    assert recording.rpm == 900
+    assert np.array_equal(recording.samples, SIGNAL)

@@ -1,0 +1,54 @@
+"""Downloading CWRU's records."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import pooch
+
+from bearing_jax.datasets.loading import CWRU_TEN, data_folder
+from bearing_jax.errors import FileError, InputError
+from bearing_jax.io.cwru import catalogue
+
+CWRU_URL = "https://engineering.case.edu/sites/default/files/"
+RETRIES = 3
+
+
+def fetch_cwru(
+    records: Iterable[int] = CWRU_TEN,
+    *,
+    folder: str | os.PathLike | None = None,
+    url: str = CWRU_URL,
+    progress: Callable[[str, int, int], None] = lambda *_: None,
+) -> list[Path]:
+    """Download these records unless they are there, check each one's SHA-256, and list them.
+
+    Args:
+        folder: The default is `cwru` in the data folder.
+        url: The folder on a server that holds `105.mat` and the rest.
+    """
+    records = list(records)
+    if unknown := [record for record in records if record not in catalogue()]:
+        raise InputError(f"CWRU has no record {', '.join(map(str, unknown))}")
+    folder = Path(folder or data_folder() / "cwru")
+    registry = {f"{record}.mat": f"sha256:{catalogue()[record].sha256}" for record in records}
+    store = pooch.create(folder, url.rstrip("/") + "/", registry=registry, retry_if_failed=RETRIES)
+    for name, checksum in registry.items():
+        # pooch would replace it, and it may be somebody's own work.
+        if (folder / name).exists() and f"sha256:{pooch.file_hash(folder / name)}" != checksum:
+            raise FileError(f"{folder / name} is not the original record; move it away first")
+    for done, name in enumerate(registry, start=1):
+        try:
+            store.fetch(name)
+        except ValueError as error:
+            raise FileError(f"cannot fetch {store.get_url(name)}: {error}") from error
+        except OSError as error:  # which includes every error of the connection
+            answer = getattr(error, "response", None)
+            cause = error.strerror or "no connection; is this machine offline?"
+            raise FileError(
+                f"cannot fetch {store.get_url(name)}: "
+                f"{cause if answer is None else f'the server answered {answer.status_code}'} "
+                f"(files fetched so far are kept, and you can copy others into {folder})"
+            ) from error
+        progress("fetching record", done, len(registry))
+    return [folder / name for name in registry]

@@ -1,0 +1,114 @@
+"""From a file's columns to a recording: which are time, which are signals, and at what rate."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bearing_jax.errors import FileError
+from bearing_jax.io import clocks
+from bearing_jax.io.limits import check_samples
+from bearing_jax.recording import Channel, Recording
+
+COUNTER_NAME = re.compile(r"(?i)(sample|row|point)?[ _]?(index|idx|no\.?|nr\.?|number|#|n)?|id")
+SPEED_NAME = re.compile(r"(?i)(x\d+|(shaft|motor)[ _]?)?(speed[ _]?)?rpm")
+NOT_VIBRATION = re.compile(r"(?i)(?<![a-z])(tach|rpm|speed|temp|trig|torque|load|label|class)")
+ACCELERATION_UNIT = re.compile(r"(?i)m?g|m?m/s(\^?2|²)")
+
+
+class Fact(NamedTuple):
+    value: Any
+    source: str
+
+
+def assemble(
+    columns: Sequence[Channel],
+    *,
+    rpm: Fact | None = None,
+    timestamp: Fact | None = None,
+    notices: Sequence[str] = (),
+    may_hold_time: bool = True,
+) -> Recording:
+    """Columns carry whatever rate the file states for them. Time columns give or check it."""
+    notices = list(notices)
+    is_time = [may_hold_time and _is_time(c, i == 0) for i, c in enumerate(columns)]
+    rates: dict[int, tuple[float | None, str]] = {}
+    for index, column in enumerate(columns):
+        check_samples(len(column.samples))
+        named, unit = clocks.read_name(column.name)
+        counts = column.samples[1] - column.samples[0] == 1 and not (named or column.unit)
+        if is_time[index] and not counts:
+            clock = clocks.read_clock(column.name, column.samples, column.unit or unit)
+            notices += clock.notices
+            if clock.fs:
+                rates[index] = clock.fs, f"the time column `{column.name}`"
+
+    channels = []
+    for index, column in enumerate(columns):
+        if not is_time[index]:
+            # The nearest clock to the left, or else to the right, of the same length.
+            fitting = [i for i in rates if len(columns[i].samples) >= len(column.samples)]
+            nearest = min(fitting, key=lambda i: (i > index, abs(i - index)), default=None)
+            timed = column if nearest is None else _with_rate(column, *rates[nearest], notices)
+            native = column.samples.dtype.newbyteorder("=")
+            channels.append(replace(timed, samples=np.asarray(column.samples, native)))
+    if not channels:
+        raise FileError("it holds only a time axis" if columns else "it holds no signal")
+    rpm = rpm or _speed_in(channels)
+    facts = {name: fact for name, fact in (("rpm", rpm), ("timestamp", timestamp)) if fact}
+    return Recording(
+        "",
+        tuple(channels),
+        selected=min(range(len(channels)), key=lambda i: _unlikeliness(channels[i])),
+        sources={name: fact.source for name, fact in facts.items()},
+        notices=tuple(dict.fromkeys(notices)),
+        **{name: fact.value for name, fact in facts.items()},
+    )
+
+
+def _is_time(column: Channel, first: bool) -> bool:
+    named, unit = clocks.read_name(column.name)
+    samples = column.samples
+    if clocks.only_rises(samples):
+        stated = named or unit or clocks.seconds_in(column.unit)
+        return bool(
+            first or stated or COUNTER_NAME.fullmatch(column.name) or clocks.is_even(samples)
+        )
+    # A clock that restarts or runs backwards is still no signal, but `T` may be a temperature.
+    head = np.diff(samples[:1000].astype(float))
+    one_way = max(np.mean(~(head < 0)), np.mean(~(head > 0))) > 0.9
+    if named:
+        return len(column.name) > 2 or bool(one_way)
+    return bool(
+        first
+        and one_way
+        and np.mean(np.abs(head - np.median(head)) < 0.02 * abs(np.median(head))) > 0.9
+    )
+
+
+def _with_rate(column: Channel, fs: float | None, source: str, notices: list[str]) -> Channel:
+    if column.fs is None or fs is None:
+        return replace(column, fs=fs, fs_source=source)
+    if abs(column.fs / fs - 1) < 0.01:
+        return column if column.fs == round(column.fs) else replace(column, fs=fs, fs_source=source)
+    notices.append(f"no rate: {column.fs_source} gives {column.fs:g} Hz, {source} {fs:g} Hz")
+    return replace(column, fs=None, fs_source=None)
+
+
+def _speed_in(channels: Sequence[Channel]) -> Fact | None:
+    for channel in channels:
+        if SPEED_NAME.fullmatch(channel.name) or (channel.unit or "").casefold() == "rpm":
+            speeds = channel.samples[np.isfinite(channel.samples)]
+            if speeds.size and (median := float(np.median(speeds))) > 0:
+                return Fact(median, f"the median of `{channel.name}`")
+    return None
+
+
+def _unlikeliness(channel: Channel) -> tuple[bool, ...]:
+    """The default channel is the first that is alive, an acceleration, and not named otherwise."""
+    samples = channel.samples
+    constant = not np.any(samples[:4096] != samples[0]) and not np.any(samples != samples[0])
+    accelerates = ACCELERATION_UNIT.fullmatch(channel.unit or "")
+    return constant, not accelerates, bool(NOT_VIBRATION.search(f"{channel.name} {channel.unit}"))
