@@ -47,6 +47,7 @@ class Classifier:
     labels: tuple[str, ...]
     scaling: Scaling
     familiarity: Familiarity
+    channel: str | None  # the one that training asked of every file, which later files default to
     split: str
     seen: tuple[Seen, ...]
     curves: Curves

@@ -69,7 +69,7 @@ def evaluate(
     The model recognises its training recordings by their samples, under any name. See
     `load_dataset` for `data`, `fs` and `channel`.
     """
-    examples = load_dataset(data, fs=fs, channel=channel)
+    examples = load_dataset(data, fs=fs, channel=channel, usual_channel=model.channel)
     if unknown := sorted({example.label for example in examples} - set(model.labels)):
         raise InputError(
             f"the model has no class {', '.join(unknown)}; it knows {', '.join(model.labels)}"
@@ -111,7 +111,9 @@ def predict(
         check_positive("fs", fs)
     source, samples = "the signal", recording
     if isinstance(recording, Recording):
-        recording = recording if channel is None else recording.select(channel)
+        recording = (
+            recording.prefer(model.channel) if channel is None else recording.select(channel)
+        )
         source, samples, fs = recording.source, recording.samples, fs or recording.fs
     check_rates(model.pipeline, {source: fs})
     with about(source):

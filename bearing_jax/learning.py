@@ -26,6 +26,7 @@ class Prepared(NamedTuple):
 
     pipeline: Pipeline
     labels: tuple[str, ...]
+    channel: str | None
     split: str
     seen: tuple[Seen, ...]
     familiarity: Familiarity
@@ -115,9 +116,11 @@ def prepare(
 
         return blocks.graphs(pipeline, report)
 
+    channels = {example.channel for example in examples}
     return Prepared(
         pipeline,
         labels,
+        channels.pop() if len(channels) == 1 else None,
         split.kind,
         _seen(examples, split),
         learn_familiarity(training.samples, training.targets),
@@ -171,6 +174,7 @@ def train_seeds(
             labels=data.labels,
             scaling=scaling,
             familiarity=data.familiarity,
+            channel=data.channel,
             split=data.split,
             seen=data.seen,
             curves=curves,

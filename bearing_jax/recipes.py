@@ -6,6 +6,7 @@ from typing import Any
 from bearing_jax.denoising.settings import PRESETS, denoiser
 from bearing_jax.errors import InputError, changed, check_choice, check_count
 from bearing_jax.pipeline import Pipeline
+from bearing_jax.splits import KINDS
 from bearing_jax.training import Schedule
 
 
@@ -20,6 +21,7 @@ class Recipe:
     total_graphs: int | None = None  # in place of that: this many over all three parts
 
     def __post_init__(self) -> None:
+        check_choice("split", self.split, ("auto", *KINDS))
         check_count("graphs_per_class", self.graphs_per_class, 1, 1_000_000)
         if self.total_graphs is not None:
             check_count("total_graphs", self.total_graphs, 1, 10_000_000)

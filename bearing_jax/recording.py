@@ -28,6 +28,7 @@ class Recording:
     channels: tuple[Channel, ...]
     rpm: float | None = None
     selected: int = 0
+    asked_for: str | None = None  # what `select` was given
     cwru_record: int | None = None
     timestamp: datetime | None = None
     sources: Mapping[str, str] = field(default_factory=dict)  # of `rpm` and `timestamp`
@@ -58,6 +59,11 @@ class Recording:
         channels = (replace(c, fs=float(fs), fs_source="the rate you gave") for c in self.channels)
         return replace(self, channels=tuple(channels))
 
+    def prefer(self, channel: str | None) -> "Recording":
+        """`select`, unless there is only one channel or one was asked for already."""
+        settled = channel is None or self.asked_for is not None or len(self.channels) == 1
+        return self if settled else self.select(str(channel))
+
     def select(self, channel: str | int) -> "Recording":
         """Choose a channel by name, by a part of its name such as `DE`, or by index from 0."""
         wanted = str(channel)
@@ -72,4 +78,4 @@ class Recording:
             listing = ", ".join(f"{i} {name}" for i, name in enumerate(names))
             problem = "more than one channel matches" if matches else "no channel matches"
             raise InputError(f"{self.source}: {problem} {channel!r}; it has {listing}")
-        return replace(self, selected=matches[0])
+        return replace(self, selected=matches[0], asked_for=wanted)

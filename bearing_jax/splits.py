@@ -107,7 +107,7 @@ def _at_random(
         )
     held = min(max(round(count * held_out), 1), (count - 1) // 2)
     # Seeded by the recording, so that its channels are cut alike.
-    rng = np.random.default_rng([seed, *example.recording_id.encode()])
+    rng = np.random.default_rng([seed, *(example.session or example.recording_id).encode()])
     parts = rng.permutation(
         ["test"] * held + ["validation"] * held + ["train"] * (count - 2 * held)
     )
@@ -150,8 +150,10 @@ def _groups(examples: Sequence[Example], kind: str) -> list[list[int]]:
     from scipy.sparse import coo_array, csgraph
 
     keys = [[("recording", example.recording_id)] for example in examples]
-    if kind == "bearing":
-        for example, own in zip(examples, keys, strict=True):
+    for example, own in zip(examples, keys, strict=True):
+        if example.session:
+            own.append(("session", example.session))
+        if kind == "bearing":
             if example.bearing is None:
                 raise InputError(f"a split by bearing needs a bearing_id for {example.source}")
             own.append(("bearing", example.bearing))

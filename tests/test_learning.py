@@ -56,6 +56,27 @@ def test_seeds_trained_together_equal_seeds_trained_alone(rig, trained):
     assert abs(other.model.curves.loss[0] - same.model.curves.loss[0]) > 1e-3
 
 
+def test_training_with_float64_enabled(rig):
+    with jax.enable_x64(True):
+        assert bj.train(rig, **QUICK).test.accuracy > 0.9
+
+
+def test_a_model_remembers_its_channel(rig, rng, tmp_path):
+    for example in rig:
+        (tmp_path / example.label).mkdir(exist_ok=True)
+        both = {"far": rng.standard_normal(24_000), "near": example.samples}
+        np.savez(tmp_path / example.label / f"{example.source}.npz", fs=12_000, **both)
+    trained = bj.train(tmp_path, channel="near", **QUICK)
+    bj.save_model(trained.model, tmp_path / "model.npz")
+    model = bj.load_model(tmp_path / "model.npz")
+    assert np.array_equal(bj.evaluate(model, tmp_path).confusion, trained.test.confusion)
+    assert bj.predict(model, tmp_path / "inner/inner_1.npz").label == "inner"
+    # The other channel of a training file is not new data either.
+    assert (
+        bj.evaluate(model, tmp_path, channel="far").confusion.sum() == trained.test.confusion.sum()
+    )
+
+
 def test_mixed_rates_become_one_and_overlap_is_stated(rig, caplog):
     doubled = replace(rig[0], samples=scipy.signal.resample_poly(rig[0].samples, 4, 1), fs=48_000)
     with caplog.at_level(logging.INFO, "bearing_jax"):

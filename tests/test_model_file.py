@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -58,6 +59,20 @@ def test_damage_is_refused_or_harmless(trained, saved, place, bit, cut):
     except bj.FileError:
         return
     assert bj.predict(model, SIGNAL, fs=12_000) == bj.predict(trained.model, SIGNAL, fs=12_000)
+
+
+def test_no_setting_is_dropped_in_silence(trained, tmp_path):
+    class Own(bj.GAT):
+        activation: object = np.tanh
+
+    with pytest.raises(bj.InputError, match="cannot hold `activation`"):
+        bj.save_model(
+            replace(trained.model, module=Own(3, activation=np.cos)), tmp_path / "own.npz"
+        )
+    bj.save_model(
+        replace(trained.model, module=bj.GAT(3, width=np.int64(32))), tmp_path / "gat.npz"
+    )
+    assert bj.load_model(tmp_path / "gat.npz").module.width == 32
 
 
 def test_foreign_and_newer_files_are_refused(saved, tmp_path):

@@ -15,7 +15,8 @@ def denoise(
         typer.Option(
             "--output",
             "-o",
-            help="A .mat, .npy, .csv or .wav file, or a folder. [default: ./NAME_denoised.mat]",
+            help="A .mat, .npy, .csv or .wav file, or a folder. "
+            "[default: ./NAME_denoised.mat, if unused]",
         ),
     ] = None,
     preset: Annotated[str, typer.Option(help="default or paper.")] = "default",
@@ -41,7 +42,13 @@ def denoise(
     from bearing_jax.denoising.files import denoise_file
     from bearing_jax.denoising.settings import denoiser
     from bearing_jax.io.reading import expand, read
-    from bearing_jax.io.writing import PLOT_FORMATS, SIGNAL_FORMATS, check_outputs, output_paths
+    from bearing_jax.io.writing import (
+        PLOT_FORMATS,
+        SIGNAL_FORMATS,
+        check_outputs,
+        output_paths,
+        unused_path,
+    )
 
     settings = denoiser(
         preset,
@@ -54,6 +61,8 @@ def denoise(
     )
     files = expand(files)
     outputs = output_paths(files, output or Path(), SIGNAL_FORMATS)
+    if output is None:  # nobody asked for these names, so earlier results keep them
+        outputs = {file: unused_path(path) for file, path in outputs.items()}
     plots = output_paths(files, plot, PLOT_FORMATS) if plot else {}
     check_outputs([*outputs.values(), *plots.values()], files)
     keep_compiled_code()

@@ -21,7 +21,7 @@ def predict(
     loaded = bj.load_model(model, module=model_code)
 
     def work(file: Path) -> None:
-        recording = bj.read(file, fs=fs, channel=channel)
+        recording = bj.read(file, fs=fs, channel=channel).prefer(loaded.channel)
         console.announce(recording)
         result = bj.predict(loaded, recording)
         fields = {"file": str(file), "channel": recording.channel.name, **result._asdict()}

@@ -45,12 +45,13 @@ def train(
 ) -> None:
     """Train a classifier on labelled recordings, and score it on what was held out."""
     import bearing_jax as bj
+    from bearing_jax.datasets.loading import manifest_of
     from bearing_jax.io.writing import check_outputs, unused_path
 
     output = output or unused_path(Path("model.npz"))
     keep_compiled_code()
     examples = bj.load_dataset(data, fs=fs, channel=channel)
-    named = [Path(data), Path(data, "manifest.csv")] if data else []
+    named = [Path(data), manifest_of(Path(data))] if data else []
     check_outputs([output], [*named, model.rpartition(":")[0], *(e.source for e in examples)])
     trained = bj.train(
         examples,

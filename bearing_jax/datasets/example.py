@@ -18,7 +18,9 @@ class Example:
     bearing_id: str | None = None
     rpm: float | None = None
     source: str = "an array"
-    origin: str | None = None  # shared by channels that were recorded together
+    origin: str | None = None  # a digest of all the channels in its file
+    channel: str | None = None  # as it was asked for, if it was
+    session: str | None = None  # shared by files that were recorded at the same time
 
     def __post_init__(self) -> None:
         if not isinstance(self.label, str) or not self.label:
@@ -35,6 +37,11 @@ class Example:
         return None if self.bearing_id is None else str(self.bearing_id).strip().casefold()
 
     @property
+    def facts(self) -> tuple:
+        """Everything about it that can change a result."""
+        return self.digest, self.origin, self.session, self.label, self.bearing, self.fs, self.rpm
+
+    @property
     def recording_id(self) -> str:
         return self.origin or self.digest
 
@@ -44,8 +51,9 @@ def from_recording(
 ) -> Example:
     origin = _digest(*recording.channels)
     rpm = rpm or recording.rpm
+    channel = recording.asked_for
     return Example(
-        recording.samples, label, recording.fs, bearing_id, rpm, recording.source, origin
+        recording.samples, label, recording.fs, bearing_id, rpm, recording.source, origin, channel
     )
 
 

@@ -30,6 +30,7 @@ Data = str | os.PathLike | Sequence[Example] | None
 # Healthy, then inner, ball and outer faults of three sizes, all at the drive end and 0 hp.
 CWRU_TEN = (97, 105, 118, 130, 169, 185, 197, 209, 222, 234)
 PROBLEMS_SHOWN = 20
+PART_NAME = re.compile(r"(?i)train(ing)?|test(ing)?|val(id(ation)?)?")
 
 
 def data_folder() -> Path:
@@ -38,7 +39,11 @@ def data_folder() -> Path:
 
 
 def load_dataset(
-    data: Data, *, fs: float | None = None, channel: str | int | None = None
+    data: Data,
+    *,
+    fs: float | None = None,
+    channel: str | int | None = None,
+    usual_channel: str | None = None,
 ) -> list[Example]:
     """Read and check labelled recordings. All problems are reported together.
 
@@ -47,11 +52,13 @@ def load_dataset(
             a folder of CWRU files, "cwru" for its ten classes at 0 hp, `Example`s, or None for
             the simulated rig.
         fs, channel: As in `read`, for files whose manifest row does not say.
+        usual_channel: For files of several channels, where none is asked for.
     """
     used: Counter[str] = Counter()
 
     def reader(path: Path, **given: Any) -> Recording:
         recording = read(path, **{"fs": fs, "channel": channel, **given})
+        recording = recording.prefer(usual_channel)
         if len(recording.channels) > 1:
             used[re.sub(r"^X\d+_", "", recording.channel.name)] += 1  # CWRU numbers each
         for notice in recording.notices:
@@ -85,6 +92,12 @@ def load_cwru(records: Iterable[int] = CWRU_TEN, reader: Callable = read) -> lis
     return _load_all([partial(_from_cwru, path, reader) for path in paths])
 
 
+def manifest_of(path: Path) -> Path:
+    """A folder's manifest, in any letter case; failing that, `path` itself."""
+    inside = path.iterdir() if path.is_dir() else ()
+    return next((file for file in inside if file.name.lower() == "manifest.csv"), path)
+
+
 def _loaders(data: str | os.PathLike, reader: Callable) -> list[Callable[[], Example]]:
     path = Path(data)
     if data == "cwru" and not path.exists():
@@ -93,9 +106,16 @@ def _loaders(data: str | os.PathLike, reader: Callable) -> list[Callable[[], Exa
         raise FileError(f"{path}: no such file or folder")
     if path.is_file() and READERS.get(path.suffix.lower(), ("text",))[0] != "text":
         raise InputError(f"{path} is one recording; give a manifest or a folder of labelled ones")
-    manifest = path / "manifest.csv" if path.is_dir() else path
+    manifest = manifest_of(path)
     if manifest.is_file():
         return [partial(_from_row, manifest, row, reader) for row in read_manifest(manifest)]
+    if parts := sorted(
+        p.name for p in path.iterdir() if p.is_dir() and PART_NAME.fullmatch(p.name)
+    ):
+        raise InputError(
+            f"{path}: `{parts[0]}` is not a class. Train on the training folder, and give the "
+            "test folder to `evaluate`"
+        )
     by_class = [
         partial(_from_class_folder, file, folder.name, reader)
         for folder in in_natural_order(path.iterdir())
@@ -110,12 +130,12 @@ def _loaders(data: str | os.PathLike, reader: Callable) -> list[Callable[[], Exa
 def _from_row(manifest: Path, row: Row, reader: Callable) -> Example:
     with about(f"{manifest.name} line {row.line}"):
         file, label = row.text("file"), row.text("label")
-        stated = {"fs": row.number("fs"), "channel": row.cells.get("channel")}
+        stated = {"fs": row.rate(), "channel": row.cells.get("channel")}
         given = {name: value for name, value in stated.items() if value is not None}
         recording = reader(manifest.parent / file.replace("\\", "/"), **given)
         example = from_recording(recording, label, row.cells.get("bearing_id"), row.number("rpm"))
         if together := row.cells.get("recording_id"):
-            example = replace(example, origin=f"{row.cells.get('dataset', '')}/{together}")
+            example = replace(example, session=f"{row.cells.get('dataset', '')}/{together}")
         return _checked(example)
 
 

@@ -11,12 +11,14 @@ from bearing_jax.io.decoding import encoding_of
 
 MAX_BYTES = 50_000_000
 DELIMITERS = ",;\t|"
+RATE_NAMES = ("fs", "sample_rate", "sampling_rate", "samplerate", "sampling_frequency")
 # Other names for our columns, best first. Most are those of the `bearing-datasets` package.
 ALIASES = {
     "file": ("file_name", "filename", "path", "source_file", "signal_file"),
     "label": ("fault_type", "native_label", "class", "fault"),
     "bearing_id": ("bearingid", "bearing"),
-    "fs": ("fs_hz", "sample_rate", "sampling_rate"),
+    "fs": tuple(name + unit for name in RATE_NAMES for unit in ("", "_hz")),
+    "fs_khz": tuple(f"{name}_khz" for name in RATE_NAMES),
     "rpm": ("speed_rpm",),
 }
 UNKNOWN = ("unknown", "none", "nan", "na", "n/a", "-")  # in any column but `file` and `label`
@@ -33,6 +35,10 @@ class Row(NamedTuple):
         if column not in self.cells:
             raise InputError(f"`{column}` is empty")
         return self.cells[column]
+
+    def rate(self) -> float | None:
+        khz = self.number("fs_khz")
+        return self.number("fs") if khz is None else 1000 * khz
 
     def number(self, column: str) -> float | None:
         if column not in self.cells:

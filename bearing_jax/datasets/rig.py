@@ -28,7 +28,7 @@ def simulate_rig(
     check_count("seed", seed, 0)
     rng = np.random.default_rng([2, seed])
     examples = []
-    for fault in faults:
+    for fault in dict.fromkeys(faults):
         for number in range(1, bearings + 1):
             speed = round(rpm * (1 + rng.uniform(-SPEED_SPREAD, SPEED_SPREAD)), 1)
             made = simulate(fault, rpm=speed, seed=int(rng.integers(2**31 - 1)), **settings)

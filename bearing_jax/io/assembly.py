@@ -14,7 +14,13 @@ from bearing_jax.recording import Channel, Recording
 
 COUNTER_NAME = re.compile(r"(?i)(sample|row|point)?[ _]?(index|idx|no\.?|nr\.?|number|#|n)?|id")
 SPEED_NAME = re.compile(r"(?i)(x\d+|(shaft|motor)[ _]?)?(speed[ _]?)?rpm")
-NOT_VIBRATION = re.compile(r"(?i)(?<![a-z])(tach|rpm|speed|temp|trig|torque|load|label|class)")
+NOT_VIBRATION = re.compile(
+    r"(?i)(?<![a-z])(tach|rpm|speed|temp|trig|torque|load|label|class|force|curr|id\b)"
+)
+VIBRATION = re.compile(r"(?i)vib|acc")
+RATE_NAME = re.compile(r"(?i)(f_?s|sr|sampl(e|ing)[ _]?(rate|freq|frequency))([ _]?hz)?")
+CALENDAR_NAME = re.compile(r"(?i)year|month|day|hour|minute")
+FREQUENCY_NAME = re.compile(r"(?i)freq|k?hz$")
 ACCELERATION_UNIT = re.compile(r"(?i)m?g|m?m/s(\^?2|²)")
 
 
@@ -29,17 +35,22 @@ def assemble(
     rpm: Fact | None = None,
     timestamp: Fact | None = None,
     notices: Sequence[str] = (),
-    may_hold_time: bool = True,
+    only_if_named: bool = False,
 ) -> Recording:
-    """Columns carry whatever rate the file states for them. Time columns give or check it."""
+    """Columns carry whatever rate the file states for them. Time columns give or check it.
+
+    `only_if_named` is for formats that keep time apart, where a ramp is a signal.
+    """
     notices = list(notices)
-    is_time = [may_hold_time and _is_time(c, i == 0) for i, c in enumerate(columns)]
+    columns = _with_rate_column(columns)
+    is_time = [_is_time(c, i == 0, only_if_named) for i, c in enumerate(columns)]
     rates: dict[int, tuple[float | None, str]] = {}
     for index, column in enumerate(columns):
         check_samples(len(column.samples))
         named, unit = clocks.read_name(column.name)
-        counts = column.samples[1] - column.samples[0] == 1 and not (named or column.unit)
-        if is_time[index] and not counts:
+        if is_time[index] and FREQUENCY_NAME.match(column.unit or column.name):
+            raise FileError(f"not a waveform: `{column.name}` is a frequency axis")
+        if is_time[index] and (named or column.unit or not clocks.counts_up(column.samples)):
             clock = clocks.read_clock(column.name, column.samples, column.unit or unit)
             notices += clock.notices
             if clock.fs:
@@ -68,24 +79,33 @@ def assemble(
     )
 
 
-def _is_time(column: Channel, first: bool) -> bool:
+def _with_rate_column(columns: Sequence[Channel]) -> Sequence[Channel]:
+    """Some exports repeat the rate on every row."""
+    for column in columns:
+        if RATE_NAME.fullmatch(column.name) and column.samples.min() == column.samples.max() > 0:
+            stated = {"fs": float(column.samples[0]), "fs_source": f"the column `{column.name}`"}
+            return [replace(other, **stated) for other in columns if other is not column]  # type: ignore[arg-type]
+    return columns
+
+
+def _is_time(column: Channel, first: bool, only_if_named: bool) -> bool:
     named, unit = clocks.read_name(column.name)
     samples = column.samples
+    if only_if_named:
+        return named and clocks.only_rises(samples)
+    if CALENDAR_NAME.fullmatch(column.name) or clocks.counts_up(samples):
+        return True
     if clocks.only_rises(samples):
-        stated = named or unit or clocks.seconds_in(column.unit)
-        return bool(
-            first or stated or COUNTER_NAME.fullmatch(column.name) or clocks.is_even(samples)
+        stated = (
+            named or unit or clocks.seconds_in(column.unit) or COUNTER_NAME.fullmatch(column.name)
         )
+        return bool(first or stated or clocks.is_even(samples))
     # A clock that restarts or runs backwards is still no signal, but `T` may be a temperature.
-    head = np.diff(samples[:1000].astype(float))
-    one_way = max(np.mean(~(head < 0)), np.mean(~(head > 0))) > 0.9
-    if named:
-        return len(column.name) > 2 or bool(one_way)
-    return bool(
-        first
-        and one_way
-        and np.mean(np.abs(head - np.median(head)) < 0.02 * abs(np.median(head))) > 0.9
-    )
+    if named and len(column.name) > 2:
+        return True
+    steps = np.diff(samples[:1000].astype(float))
+    usual = np.sort(steps)[len(steps) // 2]
+    return bool((named or first) and np.mean(np.abs(steps - usual) < 0.02 * abs(usual)) > 0.9)
 
 
 def _with_rate(column: Channel, fs: float | None, source: str, notices: list[str]) -> Channel:
@@ -111,4 +131,9 @@ def _unlikeliness(channel: Channel) -> tuple[bool, ...]:
     samples = channel.samples
     constant = not np.any(samples[:4096] != samples[0]) and not np.any(samples != samples[0])
     accelerates = ACCELERATION_UNIT.fullmatch(channel.unit or "")
-    return constant, not accelerates, bool(NOT_VIBRATION.search(f"{channel.name} {channel.unit}"))
+    return (
+        constant,
+        not accelerates,
+        not VIBRATION.search(channel.name),
+        bool(NOT_VIBRATION.search(f"{channel.name} {channel.unit}")),
+    )

@@ -126,7 +126,9 @@ def _first_row(lines: list[str], dialect: Dialect, kinds: str) -> int:
     def fits(line: str) -> bool:
         pairs = list(zip(kinds, dialect.kinds(line).ljust(len(kinds), "e"), strict=False))
         data = [(usual, cell) for usual, cell in pairs if usual in "nt"]
-        unlike = any(cell not in (usual, "e") for usual, cell in pairs if usual != "s")
+        # Oscilloscopes put settings in columns to the left of the first rows.
+        beside = 0 if not kinds.startswith("ee") else len(kinds) - len(kinds.lstrip("e"))
+        unlike = any(cell not in (usual, "e") for usual, cell in pairs[beside:] if usual != "s")
         return not unlike and 2 * sum(usual == cell for usual, cell in data) >= len(data)
 
     def damaged(line: str) -> bool:
@@ -144,12 +146,24 @@ def _first_row(lines: list[str], dialect: Dialect, kinds: str) -> int:
     start = next((i for i, line in enumerate(lines) if fits(line)), None)
     if start is None:
         raise FileError("its rows do not share one layout")
-    cells = [cell for cell in dialect.split(lines[start]) if cell]
-    if len(cells) > 1 and cells == [str(i) for i in range(len(cells))] and "." in lines[start + 1]:
-        return start + 1  # pandas names unnamed columns 0, 1, 2
+    if _numbers_the_columns(dialect, lines[start : start + 20]):
+        return start + 1
     while start and damaged(lines[start - 1]):
         start -= 1
     return start
+
+
+def _numbers_the_columns(dialect: Dialect, lines: list[str]) -> bool:
+    """Whether the first line is a header such as 0,1,2, which pandas gives unnamed columns."""
+    cells, below = dialect.split(lines[0]), " ".join(lines[1:])
+    names = [cell for cell in cells if cell]
+    if names not in ([str(i + first) for i in range(len(names))] for first in (0, 1)):
+        return False
+    if len(names) > 2 or (not cells[0] and all(dialect.split(line)[0] for line in lines[1:3])):
+        return True
+    # A signal may start at 0 too. But pandas would write 0.0, and only it writes 16 digits.
+    in_pandas_style = re.search(r"[.,](0(?!\d)|\d{16})", below)
+    return bool(dialect.decimal in below if len(names) == 2 else names == ["0"] and in_pandas_style)
 
 
 def _settle_commas(table: Table, lines: list[str]) -> Table:
@@ -163,8 +177,9 @@ def _settle_commas(table: Table, lines: list[str]) -> Table:
     header = next((line for line in reversed(lines[: table.start]) if line.strip()), "")
     fractions = any(re.search(r",0\d|(^|,)-0,", row) for row in bare)
     signed = any(re.search(r",[+-]", row) for row in bare)
+    small = all(len(row.split(",")[0]) < 4 for row in bare)  # as no converter's counts are
     named = len(table.dialect.split(header)) >= len(table.kinds)
-    if len(table.kinds) == 2 and not signed and (fractions or (header and not named)):
+    if len(table.kinds) == 2 and not signed and (fractions or (header and not named and small)):
         one_column = Dialect(";", ",")
         return Table(one_column, "n", _first_row(lines, one_column, "n"))
     counts = all(
@@ -174,7 +189,7 @@ def _settle_commas(table: Table, lines: list[str]) -> Table:
         return table
     raise FileError(
         f"line {table.start + 1}, {rows[0][:40]!r}: a comma here may be a decimal mark or a "
-        "separator; add a header row, or save it with decimal points"
+        "separator; name every column in a header row, or save it with decimal points"
     )
 
 

@@ -2,32 +2,35 @@
 
 import contextlib
 import re
+import unicodedata
+from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
 from bearing_jax.errors import FileError
 from bearing_jax.io.assembly import Fact
+from bearing_jax.io.clocks import read_name, seconds_in
 from bearing_jax.io.dialect import SPACES, Table
 
 UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|-|g|mg|[mµμ]?m/s(\^?2|²)?|in/s|[mµμun]?s|sec|[mµμ]m|m?v|volts?|pa|k?n|nm"
-    r"|rpm|k?hz|°c|counts?|%"
+    r"(?i)[(\[].*[)\]]|-|m?g|[mµμ]?m/s(\^?2|²)?|in/s|[mµμun]?s|sec(ond)?s?|[mµμ]m|m?v|volts?|pa"
+    r"|k?n|nm|lbf|db|rpm|k?hz|°c|counts?|%"
 )
 NAME_AND_UNIT = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")
-_THEN_NUMBER = (
-    r"\"?\s*(?:[(\[](?P<before>[a-z/]+)[)\]])?[\s:=,;|\"]+"
-    r"(?P<number>\d+(?:[.,'  ]\d+)*(?:e[+-]?\d+)?)[\s,;\"]*(?P<after>k?hz|ks/s|[mµu]?s\b)?"
+_THEN_VALUE = (
+    r"\"?\s*(?:[(\[](?P<before>[^)\]]+)[)\]])?[\s:=,;|\"]+"
+    r"(?P<number>\d+(?:[.,' ]\d+)*(?:e[+-]?\d+)?)[\s,;\"]*(?P<after>[^\s,;|\"]*)"
 )
 RATE = re.compile(
-    rf"(?i)\b(?:sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|fs|abtastrate)(?:_hz)?{_THEN_NUMBER}"
+    rf"(?i)\b(?:sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|fs|abtastrate)(?:_hz)?{_THEN_VALUE}"
 )
-STEP = re.compile(rf"(?i)\b(?:dt|delta[ _]?t|sampl(?:e|ing)[ _]?(?:interval|period)){_THEN_NUMBER}")
-SPEED = re.compile(rf"(?i)\b(?:speed[ _(\[]*)?rpm[)\]]?{_THEN_NUMBER}")
-SPEED_WITH_UNIT = re.compile(r"(?i)speed[\s:=,;]+(?P<number>[\d.,]+)[\s,;]*rpm")
+STEP = re.compile(rf"(?i)\b(?:dt|delta[ _]?t|sampl(?:e|ing)[ _]?(?:interval|period)){_THEN_VALUE}")
+SPEED = re.compile(rf"(?i)\b(?:(?:speed[ _(\[]*)?rpm[)\]]?|speed(?=.*\drpm|.*\d rpm)){_THEN_VALUE}")
+TIME_UNIT = re.compile(r"(?i)\b(?:time|x-axis|horizontal)[ _]units?[\s:=,;]+(\w+)")
 DATE_AND_TIME = re.compile(
     r"((?:19|20)\d\d)[-./_]?(\d\d)[-./_]?(\d\d)[-._T ]?(\d\d)[-.:_]?(\d\d)[-.:_]?(\d\d)(?!\d)"
 )
-SCALES = {"khz": 1e3, "ks/s": 1e3, "ms": 1e-3, "us": 1e-6, "µs": 1e-6}
+RATE_UNIT = re.compile(r"(?P<prefix>[kKM]?)(?i:hz|sa?/s|sps|samples/s(ec)?)?")
 
 
 class Headings(NamedTuple):
@@ -46,23 +49,33 @@ def timestamp_in(text: str, source: str) -> Fact | None:
     return None
 
 
+def is_labview(lines: list[str]) -> bool:
+    return lines[0].startswith("LabVIEW Measurement")
+
+
 def read_headings(lines: list[str], table: Table) -> Headings:
     above = [line for line in lines[: table.start] if re.search(r"[^\s,;|=*#\"-]", line)]
-    if above and above[0].startswith("LabVIEW Measurement"):
+    if is_labview(lines) and len(above) > 1:
         return _labview(above, table)
     rows = [_cells(line, table) for line in above[-2:]]
     width = len(table.kinds)
     units: list[str | None] = [None] * width
-    if len(rows) == 2 and all(rows) and all(UNIT.fullmatch(cell) for cell in rows[1] if cell):
+    if len(rows) == 2 and all(rows) and _are_units(rows[1]):
         units = [cell.strip("()[]-") or None for cell in rows.pop()]
     names = [f"column {index + 1}" for index in range(width)]
     for index, cell in enumerate(rows[-1] if rows else []):
         if (match := NAME_AND_UNIT.fullmatch(cell)) and not units[index]:
             cell, units[index] = match[1], match[2]
         names[index] = cell or names[index]
-    step = _stated(above, STEP)
-    fs = _stated(above, RATE) or (step and Fact(float(f"{1 / step.value:.12g}"), step.source))
-    rpm = _stated(above, SPEED) or _stated(above, SPEED_WITH_UNIT)
+    if stated := TIME_UNIT.search("\n".join(above)):
+        units = [
+            u or (stated[1] if read_name(n)[0] else None) for n, u in zip(names, units, strict=True)
+        ]
+    commas = table.dialect.delimiter == ","
+    step = _stated(above, STEP, lambda unit: seconds_in(unit or "s"), commas)
+    fs = _stated(above, RATE, _hertz_in, commas)
+    fs = fs or (step and Fact(float(f"{1 / step.value:.12g}"), step.source))
+    rpm = _stated(above, SPEED, lambda unit: unit.casefold() in ("", "rpm"), commas)
     return Headings(names, units, fs, rpm, timestamp_in("\n".join(above), "the title block"))
 
 
@@ -81,14 +94,28 @@ def _cells(line: str, table: Table) -> list[str]:
     )
 
 
-def _stated(lines: list[str], pattern: re.Pattern) -> Fact | None:
+def _are_units(cells: list[str]) -> bool:
+    return 2 * sum(bool(UNIT.fullmatch(cell)) for cell in cells) > sum(map(bool, cells))
+
+
+def _hertz_in(unit: str) -> float | None:
+    match = RATE_UNIT.fullmatch(unit)
+    return {"": 1, "M": 1e6}.get(match["prefix"], 1e3) if match else None
+
+
+def _stated(lines: list[str], pattern: re.Pattern, scale_of: Callable, commas: bool) -> Fact | None:
+    """A value counts only if its number and its unit can each mean one thing."""
     for line in lines:
-        if match := pattern.search(line):
-            parts = match.groupdict()
-            scale = SCALES.get((parts.get("after") or parts.get("before") or "").lower(), 1)
-            number = re.sub("['  ]", "", parts["number"])
-            if scale == 1 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number):
-                return None  # 25,600 may be thousands or decimals
+        if not (match := pattern.search(unicodedata.normalize("NFKC", line))):
+            continue
+        number, after = re.sub("[' ]", "", match["number"]), match["after"]
+        if commas and len(set(number.split(","))) == 1:  # repeated for each channel
+            number = number.split(",")[0]
+        if re.fullmatch(r"\d{1,3}(,\d{3}){2,}", number):
+            number = number.replace(",", "")
+        scale = scale_of(("" if after == number else after) or match["before"] or "")
+        grouped = scale == 1 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number)
+        if scale and not grouped and not (commas and "," in number):
             with contextlib.suppress(ValueError):
                 if (value := float(number.replace(",", ".")) * scale) > 0:
                     return Fact(value, f"the title line {line.strip()[:60]!r}")

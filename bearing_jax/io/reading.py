@@ -23,7 +23,9 @@ READERS = {
     **dict.fromkeys((".uff", ".unv", ".uff58"), ("UFF", "uff.read_uff")),
     **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ".asc", ".lvm"), ("text", "text.read_text")),
 }
-NOT_RECORDINGS = re.compile(r"(?i)(manifest|readme|licen[cs]e|model(-\d+)?)$")
+NOT_RECORDINGS = re.compile(
+    rf"(?i)(manifest|readme|notes|licen[cs]e|model|.*{OUTPUT_MARK})(-\d+)?$"
+)
 
 
 def is_readable(path: Path) -> bool:
@@ -72,6 +74,10 @@ def _read_file(path: Path) -> Recording:
         raise FileError(f"not a {kind} file, or a truncated or damaged one ({detail})") from error
 
 
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "__MACOSX"))
+
+
 def in_natural_order(paths: Iterable[Path]) -> list[Path]:
     """2.mat before 10.mat. Hidden files, such as those macOS leaves, are dropped."""
 
@@ -79,17 +85,20 @@ def in_natural_order(paths: Iterable[Path]) -> list[Path]:
         parts = re.split(r"(\d+)", str(path))
         return [int(part) if i % 2 else part.casefold() for i, part in enumerate(parts)]
 
-    return sorted((path for path in paths if not path.name.startswith(".")), key=key)
+    return sorted((path for path in paths if not _is_hidden(path.name)), key=key)
 
 
 def recordings_in(folder: Path, pattern: str = "*") -> list[Path]:
     def is_recording(path: Path) -> bool:
         # Without an ending, only a number or a date marks a file as data.
         named_as_data = path.suffix.lower() in READERS or not re.search("[a-zA-Z]", path.name)
-        ours = path.stem.endswith(OUTPUT_MARK) or NOT_RECORDINGS.match(path.stem)
+        ours = NOT_RECORDINGS.match(path.stem)
         return named_as_data and not ours and path.is_file()
 
-    return in_natural_order(filter(is_recording, folder.glob(pattern)))
+    visible = (
+        p for p in folder.glob(pattern) if not any(map(_is_hidden, p.relative_to(folder).parts))
+    )
+    return in_natural_order(filter(is_recording, visible))
 
 
 def expand(paths: Iterable[Path]) -> list[Path]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from bearing_jax.errors import FileError
 from bearing_jax.io.dialect import MISSING, STAMP, Table, as_number
+from bearing_jax.io.headings import is_labview
 
 FOOTER_LINES = 30
 FOOTER = re.compile(r"\s*[^\d\s(+.-]|\s*--")  # starts as no number does
@@ -27,7 +28,10 @@ def read_rows(
     try:
         frame = _parse(path, encoding, table, kinds, float)
     except ValueError:  # some cell is no number, and only the slow way shows which
-        frame = _convert(_parse(path, encoding, table, kinds, object), table, numeric, notices)
+        text = _parse(path, encoding, table, kinds, object)
+        if is_labview(head):  # each segment may repeat the header, whose rows start with a word
+            text = text[~text[0].astype(str).str.match(r"[A-Z*]", na=False)].dropna(how="all")
+        frame = _convert(text, table, numeric, notices)
     if frame[numeric[0]].hasnans:
         with path.open(encoding=encoding, errors="replace") as lines:
             frame = _without_empty_rows(frame, lines, notices)
@@ -42,7 +46,10 @@ def read_rows(
             (c for c in cells if as_number(c, table.dialect.decimal) is not None), None
         ):
             line = (frame[index] == stray).idxmax()
-            raise FileError(f"line {line} has a number, {stray}, outside the table's columns")
+            problem = f"line {line} has a number, {stray}, outside the table's columns"
+            if index and kinds[index - 1] == "n":  # the row's cells may have shifted
+                raise FileError(problem)
+            notices.append(problem)
     return frame, notices
 
 
@@ -106,6 +113,13 @@ def _without_empty_rows(
     empty = frame.isna().all(axis=1)
     last = empty[::-1].idxmin()
     blank = empty[empty].loc[:last].index
+    if (
+        len(blank)
+        and last - blank[-1] < 4
+        and frame.loc[blank[-1] :].iloc[:, 0].isna().all()
+        and frame.iloc[:, 0].notna().any()
+    ):
+        return _without_empty_rows(_up_to(frame, blank[-1], notices), lines, notices)  # a summary
     if len(blank):
         wanted = set(blank)
         spelled = [n for n, line in enumerate(lines, 1) if n in wanted and re.search("[nN]", line)]

@@ -27,7 +27,7 @@ def read_tdms(path: Path) -> Recording:
     timestamp = next(
         (Fact(start, "`wf_start_time`, in UTC") for start in starts if start.year > 1904), None
     )
-    return assemble(columns, timestamp=timestamp, may_hold_time=not all(c.fs for c in columns))
+    return assemble(columns, timestamp=timestamp, only_if_named=all(c.fs for c in columns))
 
 
 def _column(channel: Any, with_group: bool) -> Channel:

@@ -38,6 +38,8 @@ def read_text(path: Path) -> Recording:
     headings = read_headings(lines, table)
     frame, notices = read_rows(path, encoding, table, lines)
 
+    if table.start == 0 and re.fullmatch(r"0(\W1)?", lines[0]):
+        notices.append(f"line 1, {lines[0]!r}, was read as data, but may be pandas's column names")
     fs, fs_source = headings.fs or (None, None)
     if len(frame) < 2:
         raise FileError("it has one row of numbers; put samples in rows, channels in columns")
@@ -75,14 +77,15 @@ def _seconds(stamps: pd.Series) -> np.ndarray:
 
 
 def _with_one_clock(columns: list[Channel]) -> list[Channel]:
-    """Join a time of day that is spread over hour, minute, second and microsecond, as FEMTO's."""
+    """Join a time of day that is spread over hour, minute, second and fraction, as FEMTO's."""
     parts = [column.samples for column in columns[:4]]
     if len(columns) < 5 or len({len(part) for part in parts}) > 1:
         return columns
     for part, limit in zip(parts, (24, 60, 60, 10**6 + 1), strict=True):
         if not np.all((part[:64] % 1 == 0) & (part[:64] >= 0) & (part[:64] < limit)):
             return columns
-    seconds = np.unwrap(parts[0] * 3600 + parts[1] * 60 + parts[2] + parts[3] / 1e6, period=86_400)
+    fraction = parts[3] / (1e3 if np.nanmax(parts[3]) < 1000 else 1e6)
+    seconds = np.unwrap(parts[0] * 3600 + parts[1] * 60 + parts[2] + fraction, period=86_400)
     if np.mean(np.diff(seconds) > 0) < 0.9:
         return columns
     return [Channel("time", seconds, unit="s"), *columns[4:]]

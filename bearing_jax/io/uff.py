@@ -49,7 +49,7 @@ def read_uff(path: Path) -> Recording:
     with contextlib.suppress(ValueError):  # the line is free text
         written = datetime.strptime(headers[waveforms[0]]["id3"].strip(), "%d-%b-%y %H:%M:%S")
         timestamp = Fact(written, "the block's third ID line")
-    return assemble(columns, timestamp=timestamp, notices=notices, may_hold_time=False)
+    return assemble(columns, timestamp=timestamp, notices=notices, only_if_named=True)
 
 
 def _is_waveform(header: dict) -> bool:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from bearing_jax.errors import FileError
-from bearing_jax.io.assembly import SPEED_NAME, Fact, assemble
+from bearing_jax.io.assembly import RATE_NAME, SPEED_NAME, Fact, assemble
 from bearing_jax.io.limits import MAX_CHANNELS
 from bearing_jax.recording import MIN_SAMPLES, Channel, Recording
 
-RATE_NAME = re.compile(r"(?i)(f_?s|sr|sampl(e|ing)[ _]?(rate|freq|frequency))([ _]?hz)?")
-STEP_NAME = re.compile(r"(?i)dt|delta_?t|sampl(e|ing)_?(interval|period)")
+STEP_NAME = re.compile(r"(?i)dt|delta_?t|tinterval|sampl(e|ing)_?(interval|period)")
+RATE_UNIT_NAME = re.compile(rf"(?i)({RATE_NAME.pattern.removeprefix('(?i)')})_?units?")
 LABEL_NAME = re.compile(r"(?i)(channel_?)?name")
 UNIT_NAME = re.compile(r"(?i)units?")
 
@@ -32,9 +32,7 @@ def recording_from(arrays: Arrays) -> Recording:
         raise FileError(f"it holds no real signal (found: {found[:300] or 'nothing'})")
     columns = []
     for path, values in vectors.items():
-        rate = _nearest(settings, path, RATE_NAME, _is_positive)
-        if step := not rate and _nearest(settings, path, STEP_NAME, _is_positive):
-            rate = Fact(float(f"{1 / step.value:.12g}"), step.source)
+        rate = _rate(settings, path)
         alone = sum(_folder(other) == _folder(path) for other in vectors) == 1
         beside = {
             name: v for name, v in settings.items() if alone and _folder(name) == _folder(path)
@@ -52,11 +50,26 @@ def recording_from(arrays: Arrays) -> Recording:
     return assemble(columns, rpm=rpm and Fact(float(rpm.value), rpm.source))
 
 
+def _rate(settings: dict, path: str) -> Fact | None:
+    name = re.escape(path.rpartition(".")[2])
+    own = _nearest(settings, path, re.compile(f"(?i)fs_?{name}|{name}_?fs"), _is_positive)
+    if rate := own or _nearest(settings, path, RATE_NAME, _is_positive):
+        unit = _nearest(settings, path, RATE_UNIT_NAME, _is_text)
+        scale = {"hz": 1, "khz": 1000}.get(unit.value.casefold()) if unit else 1
+        return Fact(rate.value * scale, rate.source) if scale else None
+    step = _nearest(settings, path, STEP_NAME, _is_positive)
+    return step and Fact(float(f"{1 / step.value:.12g}"), step.source)
+
+
 def _vectors(arrays: Arrays) -> Arrays:
     """Vectors, and a matrix's columns or rows, whichever are longer."""
-    vectors = {}
+    vectors: Arrays = {}
     for name, stored in arrays.items():
         array = stored.squeeze()
+        if array.dtype.names:
+            vectors |= _vectors({field: array[field] for field in array.dtype.names})
+        if array.dtype.kind == "M" and array.ndim == 1:
+            array = (array - np.datetime64(0, "s")) / np.timedelta64(1, "s")
         if array.dtype.kind not in "fiu" or array.ndim not in (1, 2):
             continue
         if array.ndim == 1:

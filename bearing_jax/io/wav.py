@@ -30,7 +30,7 @@ def read_wav(path: Path) -> Recording:
         Channel(f"channel {index}", _scaled(samples), float(fs) or None, None, "the WAV header")
         for index, samples in enumerate(stored.reshape(len(stored), -1).T)
     ]
-    return assemble(columns, may_hold_time=False)
+    return assemble(columns, only_if_named=True)
 
 
 def _scaled(samples: np.ndarray) -> np.ndarray:

@@ -28,7 +28,9 @@ class GraphAttention(nn.Module):
         links = jnp.maximum(links, jnp.eye(links.shape[-1], dtype=links.dtype)[None])
         values = nn.Dense(self.width, use_bias=False)(graphs.nodes)
         values = values.reshape(*links.shape[:2], *shape)
-        vectors = self.param("attention", nn.initializers.normal(shape[1] ** -0.5), (2, *shape))
+        vectors = self.param(
+            "attention", nn.initializers.normal(shape[1] ** -0.5), (2, *shape), jnp.float32
+        )
         receiving, sending = jnp.einsum("bnhd,thd->tbhn", values, vectors)
         scores = nn.leaky_relu(receiving[..., None] + sending[..., None, :], 0.2)
         if self.weighted:

@@ -1,12 +1,16 @@
 """Models by name, and users' own from a file."""
 
 import dataclasses
+import inspect
 import runpy
 from collections.abc import Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import flax.linen as nn
+import jax
+import numpy as np
 
 from bearing_jax.errors import FileError, InputError, check_choice
 from bearing_jax.models.attention import Attention
@@ -66,7 +70,14 @@ def build(kind: type[nn.Module], classes: int, block: int, sizes: Mapping[str, A
     )
     # JSON has only lists, and jit needs a module's fields hashable.
     hashable = {k: tuple(v) if isinstance(v, list) else v for k, v in sizes.items()}
-    return kind(**given, **hashable)
+    try:
+        inspect.signature(kind.__call__).bind("self", "graphs", train=False)
+        return kind(**given, **hashable)
+    except TypeError as error:
+        raise InputError(
+            f"cannot use {name_of(kind)}: {error}. A model's fields other than `classes` need "
+            "defaults, and it is called as model(graphs, train=...)"
+        ) from error
 
 
 def adjustable(kind: type[nn.Module]) -> list[str]:
@@ -74,9 +85,16 @@ def adjustable(kind: type[nn.Module]) -> list[str]:
 
 
 def sizes_of(module: nn.Module) -> dict[str, Any]:
-    """Every plain setting, defaults included, so that a saved model outlives a changed default."""
-    values = {name: getattr(module, name) for name in adjustable(type(module))}
-    return {k: v for k, v in values.items() if isinstance(v, int | float | str | tuple | None)}
+    """Every setting, so that a saved model outlives a changed default."""
+    defaults = {field.name: field.default for field in dataclasses.fields(module)}
+    sizes = {}
+    for name in adjustable(type(module)):
+        value = getattr(module, name)
+        if all(isinstance(leaf, Real | str | np.bool_) for leaf in jax.tree.leaves(value)):
+            sizes[name] = value
+        elif value is not defaults[name]:
+            raise InputError(f"a model file cannot hold `{name}`; make it the class's default")
+    return sizes
 
 
 def _fields(kind: type[nn.Module]) -> list[str]:

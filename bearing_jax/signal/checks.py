@@ -16,12 +16,22 @@ def working_dtype(signal: Any) -> np.dtype:
     return np.dtype(jax.dtypes.canonicalize_dtype(np.float32 if narrow else np.float64))
 
 
+def as_array(values: Any) -> Any:
+    """JAX arrays stay as they are. Lists become NumPy arrays, unless jit has traced their items."""
+    first = values
+    while isinstance(first, list | tuple) and first:
+        first = first[0]
+    if isinstance(first, jax.Array):
+        return values if first is values else jnp.asarray(values)
+    return np.asarray(values)
+
+
 def as_signal(values: Any, *, single: bool = False) -> Any:
     """Return `values` as an array of finite real signals. A tracer's values cannot be checked."""
     if np.ma.is_masked(values):
         raise InputError("the signal has masked samples; fill or cut them first")
     try:
-        signal = values if isinstance(values, jax.Array) else np.asarray(values)
+        signal = as_array(values)
     except ValueError as error:
         raise InputError(f"the signal is not an array of numbers: {error}") from error
     if not any(jnp.issubdtype(signal.dtype, kind) for kind in (jnp.floating, jnp.integer)):
@@ -30,7 +40,8 @@ def as_signal(values: Any, *, single: bool = False) -> Any:
     if single and signal.ndim > 1:
         raise InputError(f"give one signal, not an array of shape {signal.shape}")
     if not isinstance(signal, jax.core.Tracer):
-        _check_values(signal)
+        with jax.ensure_compile_time_eval():  # under jit, even work on constants is staged
+            _check_values(signal)
     return signal
 
 

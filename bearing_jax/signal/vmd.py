@@ -10,7 +10,7 @@ import numpy as np
 from bearing_jax.devices import map_rows, on_cpu, vmap_rows
 from bearing_jax.errors import InputError, check_choice, check_count, check_positive
 from bearing_jax.signal import starts
-from bearing_jax.signal.checks import as_signal, working_dtype
+from bearing_jax.signal.checks import as_array, as_signal, working_dtype
 from bearing_jax.signal.solver import solve, sort_by_center
 from bearing_jax.signal.spectrum import analyse, prepare, synthesise
 from bearing_jax.signal.sweeps import Controls, Solution
@@ -120,7 +120,7 @@ def _start(init: Any, modes: int, rate: Any, seed: Any, dtype: np.dtype) -> tupl
     if isinstance(init, str):
         check_choice("init", init, starts.RULES)
         return init, _count("seed", seed, 0)
-    centers = (jnp if isinstance(init, jax.Array) else np).asarray(init, dtype) / rate
+    centers = as_array(init).astype(dtype) / rate
     if centers.shape != (modes,):
         raise InputError(f"init must hold {modes} centres, got shape {centers.shape}")
     if not isinstance(centers, jax.core.Tracer) and not np.all((centers >= 0) & (centers <= 0.5)):

@@ -9,7 +9,7 @@ import numpy as np
 
 from bearing_jax import metrics
 from bearing_jax.datasets.example import Example
-from bearing_jax.errors import InputError, check_choice, import_extra
+from bearing_jax.errors import InputError, check_choice, check_count, import_extra
 from bearing_jax.evaluation import Evaluation
 from bearing_jax.geometry import ORDERS_6205, Orders
 from bearing_jax.graphs import nodes_by_graph
@@ -29,7 +29,7 @@ FOLDS_KEPT = 5
 def recipe_of(model: str, preset: str, changes: dict[str, Any]) -> Recipe:
     """The recipe for a network or a shallow model, checked."""
     if model in shallow.MODELS:
-        return recipe_for(model, preset, **changes)
+        model = "mlp"  # a table's settings for its networks may reach these too
     kind = registry.find(model)
     recipe = recipe_for(registry.name_of(kind), preset, **changes)
     registry.build(kind, 2, recipe.pipeline.nodes, recipe.sizes)
@@ -55,9 +55,11 @@ class Classification:
         check_choice("protocol", protocol, PROTOCOLS)
         if protocol == "conditions" and not isinstance(data, list):
             raise InputError("the protocol `conditions` needs a list of data sets as its data")
+        check_count("noise_draws", noise_draws, 1, 1000)
+        check_count("windows_per_class", windows_per_class, 1)
         self.data = data if protocol == "conditions" else [data]
         self.model, self.protocol, self.orders = model, protocol, Orders(*orders)
-        self.snr_db, self.windows_per_class = snr_db, windows_per_class
+        self.snr_db, self.windows_per_class = snr_db + 0.0, windows_per_class
         self.noise_draws = noise_draws
         self.recipe = recipe_of(model, preset, changes)
         self.denoiser = self.recipe.pipeline.denoiser
@@ -122,7 +124,7 @@ _recent: dict[str, Prepared] = {}
 
 def _prepared(examples: Sequence[Example], recipe: Recipe, seed: int, split: Any) -> Prepared:
     """Cells that differ only in their model share graphs: denoising them is the slow part."""
-    facts = [(e.digest, e.recording_id, e.label, e.bearing, e.fs) for e in examples]
+    facts = [example.facts for example in examples]
     key = repr((facts, replace(recipe, sizes={}, schedule=Schedule()), seed, split))
     if key not in _recent:
         if len(_recent) == FOLDS_KEPT:

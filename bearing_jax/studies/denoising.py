@@ -9,7 +9,7 @@ import numpy as np
 from bearing_jax.datasets.example import Example
 from bearing_jax.denoising.denoise import Denoised, denoise
 from bearing_jax.denoising.settings import denoiser
-from bearing_jax.errors import InputError, check_choice
+from bearing_jax.errors import InputError, check_choice, check_count, check_positive
 from bearing_jax.metrics import snr_db as output_snr_db
 from bearing_jax.signal.fault_lines import prominence_db
 from bearing_jax.studies.sources import examples_of, recording_of
@@ -56,7 +56,9 @@ class Denoising:
         if snr_db is not None and noise_power is not None:
             raise InputError("give snr_db or noise_power, not both")
         self.data, self.files, self.fs, self.samples = data, files, fs, samples
-        self.snr_db, self.noise_power, self.noise = snr_db, noise_power, noise
+        check_count("samples", samples, 1)
+        check_positive("noise_power", noise_power or 0, or_zero=True)
+        self.snr_db, self.noise_power, self.noise = snr_db and snr_db + 0.0, noise_power, noise
         self.line_order, self.rpm = line_order, rpm
         self.denoiser = denoiser(preset, **changes)
 

@@ -78,6 +78,8 @@ def _table(shared: dict, own: dict, quick: bool) -> Table:
         check_count("seed", seed, 0)
     if not all(isinstance(values, list) for values in grid.values()):
         raise InputError(f"each entry of {name}'s grid must be a list")
+    if not all(isinstance(own.get(key, []), list) for key in ("show", "figures")):
+        raise InputError(f"{name}'s `show` and `figures` must be lists")
     common = shared.get("settings", {}) | own.get("settings", {})
     on_top = shared.get("quick", {}) | own.get("quick", {}) if quick else {}
     cells = []

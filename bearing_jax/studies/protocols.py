@@ -1,5 +1,6 @@
 """Ways to divide data other than `train`'s own. Each yields (examples, split)."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -48,23 +49,27 @@ def denoised_whole(examples: Sequence[Example], settings: Denoiser, seed: int) -
 
 
 def few_windows(examples: Sequence[Example], count: int, block: int, seed: int) -> Iterator[Fold]:
-    """`count` blocks from each record's first half train, and its second half tests."""
+    """`count` blocks a class from its records' first halves train; their second halves test."""
     rng = np.random.default_rng(seed)
     examples, split = _at_lowest_rate(examples), Split("time", [], [], [])
+    available: dict[str, list[Span]] = defaultdict(list)
     for index, example in enumerate(examples):
         length = len(example.samples)
-        if (available := length // 2 // block) < count:
-            raise InputError(f"{example.source}: its first half holds at most {available} blocks")
-        starts = rng.choice(available, count, replace=False) * block
-        split.train.extend(Span(index, int(start), int(start) + block) for start in starts)
+        starts = range(0, length // 2 - block + 1, block)
+        available[example.label] += [Span(index, start, start + block) for start in starts]
         split.test.append(Span(index, length // 2, length))
+    for label, spans in available.items():
+        if len(spans) < count:
+            raise InputError(f"the first halves of {label} hold at most {len(spans)} blocks")
+        split.train.extend(spans[i] for i in rng.choice(len(spans), count, replace=False))
     yield examples, split
 
 
 def across_conditions(conditions: Sequence[Sequence[Example]]) -> Iterator[Fold]:
     """Train on each condition in turn, and test on all the others."""
     examples = [example for condition in conditions for example in condition]
-    if len(conditions) < 2 or len({example.digest for example in examples}) < len(examples):
+    recordings = [{key for e in one for key in (e.digest, e.recording_id)} for one in conditions]
+    if len(conditions) < 2 or len(set().union(*recordings)) < sum(map(len, recordings)):
         raise InputError("give two or more conditions that share no recording")
     owners = [index for index, condition in enumerate(conditions) for _ in condition]
     spans = [Span(index, 0, len(example.samples)) for index, example in enumerate(examples)]

@@ -1,6 +1,7 @@
 """Running an experiment file, one resumable cell at a time."""
 
 import hashlib
+import itertools
 import json
 import os
 import platform
@@ -9,14 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from bearing_jax.devices import default_device
-from bearing_jax.errors import about, check_choice
-from bearing_jax.io.writing import check_outputs, write_text
+from bearing_jax.errors import InputError, about, check_choice
+from bearing_jax.io.writing import write_text
 from bearing_jax.pipeline import Progress, silent
 from bearing_jax.reports import study_figures, tables
 from bearing_jax.reports.denoising import plot_denoised
 from bearing_jax.studies.classification import Classification
 from bearing_jax.studies.denoising import Denoising
 from bearing_jax.studies.plan import Table, read_plan
+from bearing_jax.studies.sources import forget_loaded
 from bearing_jax.studies.unseen_bearings import UnseenBearings
 
 KINDS: dict[str, Any] = {
@@ -47,31 +49,31 @@ def run_experiment(
     """
     path, output = Path(path), Path(output)
     plan = read_plan(path, quick)
+    forget_loaded()
     for name in only or []:
         check_choice("table", name, [table.name for table in plan.tables])
     chosen = [table for table in plan.tables if not only or table.name in only]
     with about(path):
         jobs = {table.name: jobs_of(table) for table in chosen}
-        checksums = {
-            name: [{example.source: example.digest for example in job.inputs()} for job in listed]
-            for name, listed in jobs.items()
-        }
-    check_outputs([output / "results.json"], [path])
+        for job in itertools.chain(*jobs.values()):
+            job.inputs()
+    stem = "-".join(["results", *(only or [])])  # so that a part never replaces the whole
     results: dict[str, Any] = {"version": RESULTS_VERSION, "title": plan.title, "tables": []}
     for table in chosen:
         cells = []
-        for cell, job, data in zip(
-            table.cells, jobs[table.name], checksums[table.name], strict=True
-        ):
-            outcome = _run_once(job, cell.settings, table, data, output / "cells")
+        for cell, job in zip(table.cells, jobs[table.name], strict=True):
+            outcome = _run_once(job, cell.settings, table, output / "cells")
             cells.append({"row": cell.row, "published": cell.published, **outcome})
             progress(f"{table.name}, cell", len(cells), len(table.cells))
         done = {"name": table.name, "title": table.title, "show": table.show, "cells": cells}
+        measures = {name.split()[0] for cell in cells for name in cell["measures"]}
+        for name in table.show:
+            check_choice(f"each entry of {table.name}'s `show`", name.split()[0], sorted(measures))
         results["tables"].append(done)
         _draw(table, done, jobs[table.name], output)
         write_text(output / f"{table.name}.tex", tables.latex(done))
-    write_text(output / "results.json", json.dumps(results))
-    write_text(output / "results.md", tables.markdown_report(results))
+    write_text(output / f"{stem}.json", json.dumps(results))
+    write_text(output / f"{stem}.md", tables.markdown_report(results))
     return results
 
 
@@ -80,22 +82,25 @@ def jobs_of(table: Table) -> list[Any]:
         check_choice("kind", table.kind, KINDS)
         for figure in table.figures:
             check_choice("figure", figure, KINDS[table.kind].FIGURES)
-        return [KINDS[table.kind](**cell.settings) for cell in table.cells]
+        try:
+            return [KINDS[table.kind](**cell.settings) for cell in table.cells]
+        except TypeError as error:
+            raise InputError(f"a setting has the wrong type or length ({error})") from error
 
 
-def _run_once(job: Any, settings: dict, table: Table, data: dict, folder: Path) -> dict[str, Any]:
+def _run_once(job: Any, settings: dict, table: Table, folder: Path) -> dict[str, Any]:
     record = {
         "kind": table.kind,
         "settings": settings,
         "resolved": repr(getattr(job, "recipe", None) or job.denoiser),
         "seeds": table.seeds,
-        "data_sha256": data,
+        "data_sha256": {f"{e.source} {e.channel or ''}".strip(): e.digest for e in job.inputs()},
         "versions": {name: version(name) for name in LIBRARIES},
     }
     code, _, _ = str(settings.get("model")).rpartition(".py:")
     source = Path(f"{code}.py").read_bytes() if code else b""
-    key = hashlib.sha256(json.dumps(record, sort_keys=True).encode() + source).hexdigest()[:24]
-    file = folder / f"{key}.json"
+    identity = json.dumps([record, [example.facts for example in job.inputs()]], sort_keys=True)
+    file = folder / f"{hashlib.sha256(identity.encode() + source).hexdigest()[:24]}.json"
     stored = json.loads(file.read_bytes()) if file.is_file() else None
     if stored and ("tsne" not in table.figures or "tsne" in stored["details"]):
         return stored

@@ -34,6 +34,11 @@ def _load(spelling: str, folder: str) -> list[Example]:
     raise InputError(f"data must be a path, CWRU record numbers or a table, got {data!r}")
 
 
+def forget_loaded() -> None:
+    """Files may have changed since the last run in this process."""
+    _load.cache_clear()
+
+
 def recording_of(path: str, fs: float | None) -> Example:
     recording = read(path.replace("{data}", str(data_folder())), fs=fs)
     return Example(recording.samples, "unlabelled", recording.fs, None, recording.rpm, path)

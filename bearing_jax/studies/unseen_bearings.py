@@ -7,13 +7,14 @@ on, and is run twice: once with each end's healthy signals in training and the o
 
 from collections.abc import Sequence
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bearing_jax.classifier import Scaling
 from bearing_jax.datasets.example import Example
-from bearing_jax.datasets.loading import load_cwru
+from bearing_jax.datasets.loading import data_folder, load_cwru
 from bearing_jax.errors import import_extra
 from bearing_jax.geometry import ORDERS_6203, ORDERS_6205
 from bearing_jax.graphs import take_graphs
@@ -52,7 +53,7 @@ def sides(seed: int, signals: Sequence[tuple[Record, str]]) -> list[tuple[np.nda
 
 
 @cache
-def _examples() -> list[Example]:
+def _examples(_folder: Path) -> list[Example]:
     numbers = [record.record for record in records()]
     return [example for end in ENDS for example in load_cwru(numbers, partial(read, channel=end))]
 
@@ -64,7 +65,7 @@ class UnseenBearings:
         self.model, self.recipe = model, recipe_of(model, preset, changes)
 
     def inputs(self) -> list[Example]:
-        return _examples()
+        return _examples(data_folder())
 
     def run(self, seeds: list[int], figures: Sequence[str]) -> dict[str, Any]:
         auroc = import_extra("sklearn.metrics", "experiments").roc_auc_score

@@ -68,7 +68,7 @@ def test_the_columns_of_the_bearing_datasets_package(folder):
         None,
         "B2",
     )
-    assert first.recording_id == second.recording_id
+    assert first.session == second.session is not None
 
 
 def test_two_spellings_of_a_label_are_refused(folder):
@@ -76,7 +76,15 @@ def test_two_spellings_of_a_label_are_refused(folder):
         load(folder, "file,label\nworn/a.npy,inner\ngood/b.npy,Inner\n")
 
 
+def test_train_and_test_are_not_classes(folder):
+    (folder / "good").rename(folder / "Test")
+    with pytest.raises(bj.InputError, match="`Test` is not a class"):
+        bj.load_dataset(folder)
+
+
 def test_folders_by_class(folder):
+    shutil.copytree(folder / "good", folder / "worn/.checkpoints")
+    (folder / "notes.txt").write_text("on the rig")
     assert [example.label for example in bj.load_dataset(folder)] == ["good", "worn"]
 
 

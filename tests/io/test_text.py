@@ -2,6 +2,7 @@ import contextlib
 from datetime import datetime, timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -125,6 +126,10 @@ def test_any_bytes_give_a_recording_or_our_error(read, content):
         ("when", stamps("%Y-%m-%dT%H:%M:%S.%f"), 12_000),
         ("when", stamps("%d.%m.%Y %H:%M:%S.%f"), 12_000),
         ("when", stamps("%m/%d/%Y %I:%M:%S.%f %p"), 12_000),
+        ("time_h", TIME / 3600, 12_000),
+        ("ts", 1_700_000_000_000 + 2 * np.arange(3000), 500),
+        ("time", 45_000.5 + TIME / 86_400, None),
+        ("seq", np.arange(3000) % 256, None),
         ("time", 1e3 * TIME, None),
         ("time", TIME[::-1], None),
         ("time", TIME % 0.1, None),
@@ -152,6 +157,11 @@ def test_gaps_are_reported_and_do_not_bend_the_rate(read):
         ("Sampling Frequency (kHz),25.6\nRPM,900", 25_600, 900),
         ("dt = 0.5 ms", 2000, None),
         ("Sample rate: 25,600", None, None),
+        ("Sample rate: 1 MS/s", 1e6, None),
+        ("Sample interval [\N{MICRO SIGN}s]: 10", 1e5, None),
+        ("Sample rate,25600,25600", 25_600, None),
+        ("ODR=1600Hz, FS=16g", None, None),
+        ("dt = 1/1000", None, None),
     ],
 )
 def test_facts_in_a_title_block(read, title, fs, rpm):
@@ -196,6 +206,30 @@ def test_labview(read):
     recording = read(text, "made.lvm")
     assert (recording.names, recording.units, recording.fs) == (["force", "x"], ["N", "g"], 4000)
     assert np.array_equal(recording.samples, SIGNAL)
+    twice = read(text + text.split("***\n", 1)[1], "segments.lvm")
+    assert (twice.samples.tolist(), twice.fs) == (2 * SIGNAL.tolist(), 4000)
+
+
+def test_whole_second_stamps_beside_their_fraction(read):
+    index = np.arange(3000)
+    recording = read(
+        table("Time,ms,x\n", [f"10:15:{i // 500:02}" for i in index], index % 500 * 2, SIGNAL)
+    )
+    assert (recording.names, recording.fs) == (["x"], 500)
+
+
+def test_an_oscilloscopes_settings_beside_the_table(read):
+    settings = ["Record Length,3000,Points", "Source,CH1,"] + [",,"] * 2998
+    recording = read(table("", settings, TIME, SIGNAL))
+    assert (recording.samples.tolist(), recording.fs) == (SIGNAL.tolist(), 12_000)
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("channels", [1, 2, 3])
+def test_pandas_column_numbers_are_no_samples(read, rng, channels, index):
+    values = rng.standard_normal((100, channels))
+    recording = read(pd.DataFrame(values).to_csv(index=index))
+    assert np.array_equal([channel.samples for channel in recording.channels], values.T)
 
 
 def test_a_table_longer_than_what_is_examined(read):
@@ -243,10 +277,11 @@ def test_grouped_thousands(read):
         ("a,b\n1.5,2\n0.5,1\n1,5,1\n0.5,1\n", "line 4 has a number"),
         ("<!DOCTYPE html><html>404</html>", "web page"),
         ("time,accel\n", "no numbers"),
+        (table("freq,amp\n", TIME, SIGNAL), "not a waveform"),
         (table("time\n", TIME), "only a time axis"),
         (",".join(map(str, SIGNAL)), "samples in rows"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_is_unclear_is_refused_with_the_cause(read, text, message):
     with pytest.raises(bj.FileError, match=message):

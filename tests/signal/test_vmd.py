@@ -161,8 +161,11 @@ def test_alpha_can_be_mapped_and_the_signal_closed_over():
         jnp.array([200.0, 900])
     )
     assert worst_gap(mapped[1], textbook_vmd(signal, 4, 900, 30)[0]) < 1e-3
-    closed = jax.jit(lambda: exactly(signal, alpha=900, max_iter=30).modes)()
-    assert worst_gap(closed, np.asarray(mapped[1])) < 1e-3
+    for constant in (signal, jnp.asarray(signal)):
+        closed = jax.jit(partial(exactly, constant, alpha=900, max_iter=30))()
+        assert worst_gap(closed.modes, np.asarray(mapped[1])) < 1e-3
+    starts = jax.jit(lambda init: exactly(signal, alpha=900, max_iter=30, init=init).modes)
+    assert worst_gap(starts([0.0, 0.125, 0.25, 0.375]), np.asarray(mapped[1])) < 1e-3
 
 
 def test_memory_does_not_grow_with_the_sweeps():

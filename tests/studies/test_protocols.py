@@ -15,11 +15,11 @@ def test_noise_has_its_power_and_spares_the_last_third(rig):
 
 
 def test_few_windows_come_from_the_first_half(rig):
-    [(_, split)] = protocols.few_windows(rig[:2], 4, 2048, seed=0)
+    [(_, split)] = protocols.few_windows(rig[:8], 4, 2048, seed=0)
     assert len(set(split.train)) == 8
     assert max(span.stop for span in split.train) <= min(span.start for span in split.test)
     with pytest.raises(bj.InputError, match="at most 5"):
-        next(protocols.few_windows(rig, 6, 2048, seed=0))
+        next(protocols.few_windows(rig[::4], 6, 2048, seed=0))
 
 
 def test_a_condition_is_never_tested_on_itself(rig):

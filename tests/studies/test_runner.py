@@ -65,6 +65,22 @@ def test_a_killed_run_resumes_and_writes_everything(file, tmp_path, monkeypatch)
     assert ran == ["forest", "gat"]
 
 
+def test_changed_labels_are_not_answered_from_the_cache(rig, tmp_path):
+    manifest = bj.write_rig(tmp_path, rig)
+    settings = f"{{ model = 'nearest-neighbour', data = '{manifest}' }}"
+    file = tmp_path / "plan.toml"
+    file.write_text(f"kind = 'classification'\n[[tables]]\nname = 'a'\nsettings = {settings}")
+
+    def labels():
+        return bj.run_experiment(file, tmp_path / "out")["tables"][0]["cells"][0]["details"][
+            "labels"
+        ]
+
+    assert "inner" in labels()
+    manifest.write_text(manifest.read_text().replace(",inner,", ",race,"))
+    assert "race" in labels()
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -72,6 +88,7 @@ def test_a_killed_run_resumes_and_writes_everything(file, tmp_path, monkeypatch)
         ('"forest"', '"jungle"', "jungle"),
         ('name = "tones"', 'name = "../tones"', "letters"),
         ('"trend"', '"pie"', "pie"),
+        ("epochs = 10", 'window = "1024"', "wrong type"),
         ("seeds = 2", "seeds = ", "TOML"),
     ],
 )
