@@ -6,6 +6,7 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import flax.linen as nn
+import numpy as np
 
 from bearing_jax.classifier import Classifier, Scaling, Seen
 from bearing_jax.datasets.example import Example
@@ -17,6 +18,7 @@ from bearing_jax.models import registry
 from bearing_jax.pipeline import Pipeline, Progress, silent
 from bearing_jax.recipes import Recipe, recipe_for
 from bearing_jax.sampling import Blocks, at_common_rate, cut_blocks
+from bearing_jax.signal.augmenting import vary
 from bearing_jax.splits import Split, split_examples
 from bearing_jax.training import Labelled, fit
 
@@ -116,6 +118,10 @@ def prepare(
 
         return blocks.graphs(pipeline, report)
 
+    familiarity = learn_familiarity(training.samples, training.targets)
+    if recipe.augment:
+        rng = np.random.default_rng(seed)
+        training = training._replace(samples=[vary(block, rng) for block in training.samples])
     channels = {example.channel for example in examples}
     return Prepared(
         pipeline,
@@ -123,7 +129,7 @@ def prepare(
         channels.pop() if len(channels) == 1 else None,
         split.kind,
         _seen(examples, split),
-        learn_familiarity(training.samples, training.targets),
+        familiarity,
         graphs("training", training),
         graphs("validation", validation) if split.validation else None,
         graphs("test", test),

@@ -18,6 +18,7 @@ class Recipe:
     split: str = "auto"
     held_out: float = 0.2  # for validation, and as much again for the test
     graphs_per_class: int = 32  # at least; training blocks overlap to reach it
+    augment: bool = False  # vary each training block's speed and colour at random
     total_graphs: int | None = None  # in place of that: this many over all three parts
 
     def __post_init__(self) -> None:

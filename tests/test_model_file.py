@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -96,3 +97,14 @@ def test_a_users_model_trains_and_its_file_runs_no_code(rig, saved, tmp_path):
     assert not ran.exists()
     loaded = bj.load_model(tmp_path / "own.npz", module=f"{code}:Linear")
     assert bj.evaluate(loaded, rig).accuracy == own.test.accuracy > 0.7
+
+
+def test_a_version_1_file_still_gives_its_answers():
+    model = bj.load_model(Path(__file__).parent / "models/format_1.npz")
+    time, noise = np.arange(10_240), np.random.RandomState(0).standard_normal(10_240)
+    found = bj.predict(
+        model, np.exp(-(time % 111) / 9) * np.sin(1.35 * time) + 0.3 * noise, fs=12_000
+    )
+    expected = {"healthy": 0.267, "inner": 0.559, "outer": 0.175}
+    assert found.probabilities == pytest.approx(expected, abs=0.01)
+    assert found.novelty == pytest.approx(0.893, abs=0.01)

@@ -33,6 +33,12 @@ def train(
     features: Annotated[
         str | None, typer.Option(help="spectrum+envelope, spectrum or time.")
     ] = None,
+    augment: Annotated[
+        bool,
+        typer.Option(
+            "--augment", help="Vary the training data's speed and colour, for use at other loads."
+        ),
+    ] = False,
     window: Annotated[int | None, typer.Option(help="Samples in a window.")] = None,
     nodes: Annotated[int | None, typer.Option(help="Windows in a graph.")] = None,
     epochs: Annotated[int | None, typer.Option(help="Passes over the training data.")] = None,
@@ -62,6 +68,7 @@ def train(
         split=split,
         denoiser=denoiser,
         features=features,
+        augment=augment,
         window=window,
         nodes=nodes,
         epochs=epochs,

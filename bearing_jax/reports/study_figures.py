@@ -71,12 +71,12 @@ def _tsne(cells: list[dict]) -> Figure:
         tsne, labels = cell["details"]["tsne"], cell["details"]["labels"]
         colours = colormaps["tab10" if len(labels) <= 10 else "tab20"]
         for axes, stage, title in zip(
-            pair, ("before", "after"), ("Input", "Last hidden layer"), strict=True
+            pair, ("before", "after"), ("input", "last hidden layer"), strict=True
         ):
             for index, label in enumerate(labels):
                 x, y = np.array(tsne[stage])[np.array(tsne["classes"]) == index].T
                 axes.scatter(x, y, s=10, color=colours(index % 20), label=literal(label))
-            axes.set(title=f"{title} {_name(cell['row'])}".strip(), xticks=[], yticks=[])
+            axes.set(title=f"{_name(cell['row'])}: {title}".lstrip(": "), xticks=[], yticks=[])
         pair[1].legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
@@ -95,6 +95,7 @@ def _trend(cells: list[dict]) -> Figure:
         x, mean, spread = zip(*points, strict=True)
         axes.errorbar(x, mean, spread, marker="o", capsize=3, label=name or "accuracy")
     axes.set(xlabel=literal(across), ylabel="Accuracy (%)")
+    axes.set_ylim(top=min(axes.get_ylim()[1], 100.5))
     axes.legend(frameon=False)
     return figure
 
