@@ -56,11 +56,17 @@ def read_rows(
 def _parse(path: Path, encoding: str, table: Table, kinds: str, numbers_as: type) -> pd.DataFrame:
     types = {"n": numbers_as, "t": object, "s": "category", "e": object}
     with path.open(encoding=encoding, errors="replace") as file:
-        for _ in range(table.start):
-            file.readline()
+        title = [file.readline() for _ in range(table.start)]
+        # Only from a path does pandas use every core. But there a title's quote could run on into
+        # the rows, and a lone carriage return miscounts the lines to skip.
+        by_path = all(line.count('"') % 2 == 0 for line in title) and file.newlines != "\r"
         try:
             frame = pd.read_csv(
-                file,
+                path.resolve() if by_path else file,
+                skiprows=table.start if by_path else 0,
+                encoding=encoding,
+                encoding_errors="replace",
+                compression=None,
                 sep=table.dialect.delimiter,
                 decimal=table.dialect.decimal,
                 header=None,

@@ -8,7 +8,7 @@ import jax.scipy.fft
 import numpy as np
 import scipy.fft
 
-from bearing_jax.signal import nodes
+from bearing_jax.signal import nodes, paired_idct
 
 NODE_COUNTS = (1024, 4096)
 
@@ -60,6 +60,8 @@ def analyse(signal: Any, dtype: Any) -> tuple[Any, Any]:
 def synthesise(coefficients: Any, length: int) -> Any:
     """Undo the transform of `analyse`."""
     if isinstance(coefficients, np.ndarray):
+        if paired_idct.pays(length):
+            return paired_idct.idct(coefficients[..., :length])
         return scipy.fft.idct(coefficients[..., :length], workers=-1)
     return jax.scipy.fft.idct(coefficients[..., :length])
 

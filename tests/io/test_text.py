@@ -54,7 +54,12 @@ def stamps(spelling):
     channels=st.integers(1, 4),
     rows=st.integers(20, 400),
     title=st.sampled_from(
-        ["", "Rig 2, pump 7\nOperator: A; B\n\n", "# exported 01/02/2024 10:30\n"]
+        [
+            "",
+            "Rig 2, pump 7\nOperator: A; B\n\n",
+            "# exported 01/02/2024 10:30\n",
+            '"Fault of 0.007\n',
+        ]
     ),
     heading=st.sampled_from(["none", "names", "units row", "units in names"]),
     timed=st.booleans(),
