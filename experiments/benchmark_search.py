@@ -90,7 +90,7 @@ table(
     ),
     *("First call (s)", "Command, cold (s)", "Command, warm (s)", "Entropy: peer, ours"),
 )
-for example in bj.load_cwru(map(int, sys.argv[1:] or (105, 118, 130))):
+for example in bj.load_cwru(map(int, sys.argv[1:] or (105, 118))):
     fitness, peer_s, distinct_s = peer_search(example.samples)
     for preset in ("paper", "default"):
         ours = partial(bj.denoise, example.samples, preset=preset)
