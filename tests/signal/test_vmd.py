@@ -63,11 +63,14 @@ def test_matches_the_textbook_on_real_records(data, file):
     assert_textbook(bj.read(data / f"{file}.mat").samples[:32_768], modes=6)
 
 
+# With tau, centres wander chaotically in noise, so float32 can follow only the early sweeps.
+@pytest.mark.parametrize(("x64", "sweeps"), [(False, 50), (True, 200)])
 @pytest.mark.parametrize("tau", [0.1, 1.0])
-def test_tau_and_a_dc_mode_match_the_textbook(tau):
+def test_tau_and_a_dc_mode_match_the_textbook(tau, x64, sweeps):
     signal = mixture(LONG) + 0.5
-    expected, _ = textbook_vmd(signal, 4, 2000, 100, tau=tau, dc=True)
-    found = exactly(signal, tau=tau, dc=True, max_iter=100)
+    expected, _ = textbook_vmd(signal, 4, 2000, sweeps, tau=tau, dc=True)
+    with jax.enable_x64(x64):
+        found = jax.device_get(exactly(signal, tau=tau, dc=True, max_iter=sweeps))
     assert worst_gap(found.modes, expected) < 1e-3
     assert found.centers[0] == 0
 
