@@ -13,7 +13,7 @@ from bearing_jax.io.writing import unused_path, write_signal
 from bearing_jax.learning import Trained, train
 from bearing_jax.metrics import snr_db
 from bearing_jax.model_file import load_model, save_model
-from bearing_jax.pipeline import Progress, silent
+from bearing_jax.progress import Progress, silent
 from bearing_jax.reports.denoising import plot_denoised
 
 

@@ -13,10 +13,10 @@ from bearing_jax.datasets.example import Example
 from bearing_jax.datasets.loading import Data, load_dataset
 from bearing_jax.errors import InputError, about, check_positive
 from bearing_jax.io.reading import read
-from bearing_jax.pipeline import Progress, silent
+from bearing_jax.progress import Progress, silent
 from bearing_jax.recording import Recording
 from bearing_jax.sampling import check_rates, cut_blocks
-from bearing_jax.signal.checks import as_signal
+from bearing_jax.signal.checks import as_one_live_signal
 from bearing_jax.signal.resampling import resample
 from bearing_jax.splits import KINDS, MEANING, Span
 from bearing_jax.training import Labelled
@@ -117,9 +117,7 @@ def predict(
         source, samples, fs = recording.source, recording.samples, fs or recording.fs
     check_rates(model.pipeline, {source: fs})
     with about(source):
-        samples = np.asarray(as_signal(samples, single=True))
-        if samples.min() == samples.max():
-            raise InputError("the signal is constant")
+        samples = as_one_live_signal(samples)
         blocks = model.pipeline.cut(resample(samples, fs, model.fs))
     graphs = model.pipeline.graphs(blocks)
     by_window, _ = model.apply(graphs)

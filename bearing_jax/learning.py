@@ -15,7 +15,8 @@ from bearing_jax.errors import InputError, check_count
 from bearing_jax.evaluation import Evaluation, score
 from bearing_jax.familiarity import Familiarity, learn_familiarity
 from bearing_jax.models import registry
-from bearing_jax.pipeline import Pipeline, Progress, silent
+from bearing_jax.pipeline import Pipeline
+from bearing_jax.progress import Progress, silent
 from bearing_jax.recipes import Recipe, recipe_for
 from bearing_jax.sampling import Blocks, at_common_rate, cut_blocks
 from bearing_jax.signal.augmenting import vary

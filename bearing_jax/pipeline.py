@@ -1,7 +1,7 @@
 """The one path from samples to graphs, for training and prediction alike."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,7 @@ from bearing_jax.denoising.denoise import denoise_rows
 from bearing_jax.denoising.settings import Denoiser
 from bearing_jax.errors import InputError, check_choice, check_count, check_positive
 from bearing_jax.graphs import knn_graphs
+from bearing_jax.progress import Progress, silent
 
 FEATURES = ("spectrum", "spectrum+envelope", "time")
 # Above this share of the Nyquist frequency lies the recorder's or the resampler's filter, which
@@ -20,12 +21,6 @@ FEATURES = ("spectrum", "spectrum+envelope", "time")
 USABLE_BAND = 0.8
 ENVELOPE_BAND = 0.125
 BLOCKS_AT_ONCE = 512
-
-Progress = Callable[[str, int, int], None]  # what is being done, how much is done, of how much
-
-
-def silent(stage: str, done: int, total: int) -> None:
-    pass
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ import numpy as np
 
 from bearing_jax.datasets.example import Example
 from bearing_jax.errors import InputError, about
-from bearing_jax.pipeline import Pipeline, Progress, silent
+from bearing_jax.pipeline import Pipeline
+from bearing_jax.progress import Progress, silent
 from bearing_jax.signal.resampling import resample
 from bearing_jax.splits import Span
 from bearing_jax.training import Labelled

@@ -1,7 +1,7 @@
 """Downloading CWRU's records."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 import pooch
@@ -9,6 +9,7 @@ import pooch
 from bearing_jax.datasets.loading import CWRU_TEN, data_folder
 from bearing_jax.errors import FileError, InputError
 from bearing_jax.io.cwru import catalogue
+from bearing_jax.progress import Progress, silent
 
 CWRU_URL = "https://engineering.case.edu/sites/default/files/"
 RETRIES = 3
@@ -19,7 +20,7 @@ def fetch_cwru(
     *,
     folder: str | os.PathLike | None = None,
     url: str = CWRU_URL,
-    progress: Callable[[str, int, int], None] = lambda *_: None,
+    progress: Progress = silent,
 ) -> list[Path]:
     """Download these records unless they are there, check each one's SHA-256, and list them.
 

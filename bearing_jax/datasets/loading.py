@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import platformdirs
 
 from bearing_jax.datasets.example import Example, from_recording
@@ -21,7 +20,7 @@ from bearing_jax.errors import BearingError, FileError, InputError, about, check
 from bearing_jax.io.cwru import catalogue
 from bearing_jax.io.reading import READERS, in_natural_order, read, recordings_in
 from bearing_jax.recording import Recording
-from bearing_jax.signal.checks import as_signal
+from bearing_jax.signal.checks import as_one_live_signal
 
 log = logging.getLogger(__name__)
 
@@ -155,9 +154,7 @@ def _from_cwru(file: Path, reader: Callable) -> Example:
 
 def _checked(example: Example) -> Example:
     with about(example.source):
-        samples = np.asarray(as_signal(example.samples, single=True))
-        if samples.min() == samples.max():
-            raise InputError("the signal is constant")
+        samples = as_one_live_signal(example.samples)
         if example.fs is not None:
             check_positive("fs", example.fs)
     return replace(example, samples=samples)

@@ -26,7 +26,7 @@ def as_array(values: Any) -> Any:
     return np.asarray(values)
 
 
-def as_signal(values: Any, *, single: bool = False) -> Any:
+def as_signal(values: Any) -> Any:
     """Return `values` as an array of finite real signals. A tracer's values cannot be checked."""
     if np.ma.is_masked(values):
         raise InputError("the signal has masked samples; fill or cut them first")
@@ -37,11 +37,19 @@ def as_signal(values: Any, *, single: bool = False) -> Any:
     if not any(jnp.issubdtype(signal.dtype, kind) for kind in (jnp.floating, jnp.integer)):
         raise InputError(f"the signal must hold real numbers, got {signal.dtype}")
     _check_shape(signal.shape)
-    if single and signal.ndim > 1:
-        raise InputError(f"give one signal, not an array of shape {signal.shape}")
     if not isinstance(signal, jax.core.Tracer):
         with jax.ensure_compile_time_eval():  # under jit, even work on constants is staged
             _check_values(signal)
+    return signal
+
+
+def as_one_live_signal(values: Any) -> np.ndarray:
+    """What a classifier can learn from or judge: a single signal that is not constant."""
+    signal = np.asarray(as_signal(values))
+    if signal.ndim > 1:
+        raise InputError(f"give one signal, not an array of shape {signal.shape}")
+    if signal.min() == signal.max():
+        raise InputError("the signal is constant")
     return signal
 
 

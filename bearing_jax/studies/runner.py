@@ -12,7 +12,7 @@ from typing import Any
 from bearing_jax.devices import default_device
 from bearing_jax.errors import InputError, about, check_choice
 from bearing_jax.io.writing import write_text
-from bearing_jax.pipeline import Progress, silent
+from bearing_jax.progress import Progress, silent
 from bearing_jax.reports import study_figures, tables
 from bearing_jax.reports.denoising import plot_denoised
 from bearing_jax.studies.classification import Classification
