@@ -3,6 +3,7 @@ from .datasets.example import Example as Example
 from .datasets.fetching import fetch_cwru as fetch_cwru
 from .datasets.loading import load_cwru as load_cwru
 from .datasets.loading import load_dataset as load_dataset
+from .datasets.machines import random_machine as random_machine
 from .datasets.rig import simulate_rig as simulate_rig
 from .datasets.rig import write_rig as write_rig
 from .datasets.simulator import simulate as simulate
@@ -11,11 +12,15 @@ from .denoising.denoise import Denoised as Denoised
 from .denoising.denoise import denoise as denoise
 from .denoising.files import denoise_file as denoise_file
 from .denoising.settings import Denoiser as Denoiser
+from .diagnosis.diagnose import diagnose as diagnose
+from .diagnosis.findings import Diagnosis as Diagnosis
 from .errors import BearingError as BearingError
 from .errors import FileError as FileError
 from .errors import InputError as InputError
 from .evaluation import evaluate as evaluate
 from .evaluation import predict as predict
+from .geometry import Orders as Orders
+from .geometry import fault_orders as fault_orders
 from .graphs import take_graphs as take_graphs
 from .inspection import inspect as inspect
 from .io.reading import read as read

@@ -11,17 +11,13 @@ from bearing_jax.errors import FileError
 from bearing_jax.io import clocks
 from bearing_jax.io.limits import check_samples
 from bearing_jax.recording import Channel, Recording
+from bearing_jax.sensors import NOT_VIBRATION, VIBRATION, is_speed
+from bearing_jax.units import motion_of
 
 COUNTER_NAME = re.compile(r"(?i)(sample|row|point)?[ _]?(index|idx|no\.?|nr\.?|number|#|n)?|id")
-SPEED_NAME = re.compile(r"(?i)(x\d+|(shaft|motor)[ _]?)?(speed[ _]?)?rpm")
-NOT_VIBRATION = re.compile(
-    r"(?i)(?<![a-z])(tach|rpm|speed|temp|trig|torque|load|label|class|force|curr|id\b)"
-)
-VIBRATION = re.compile(r"(?i)vib|acc")
 RATE_NAME = re.compile(r"(?i)(f_?s|sr|sampl(e|ing)[ _]?(rate|freq|frequency))([ _]?hz)?")
 CALENDAR_NAME = re.compile(r"(?i)year|month|day|hour|minute")
 FREQUENCY_NAME = re.compile(r"(?i)freq|k?hz$")
-ACCELERATION_UNIT = re.compile(r"(?i)m?g|m?m/s(\^?2|²)")
 
 
 class Fact(NamedTuple):
@@ -119,7 +115,7 @@ def _with_rate(column: Channel, fs: float | None, source: str, notices: list[str
 
 def _speed_in(channels: Sequence[Channel]) -> Fact | None:
     for channel in channels:
-        if SPEED_NAME.fullmatch(channel.name) or (channel.unit or "").casefold() == "rpm":
+        if is_speed(channel):
             speeds = channel.samples[np.isfinite(channel.samples)]
             if speeds.size and (median := float(np.median(speeds))) > 0:
                 return Fact(median, f"the median of `{channel.name}`")
@@ -130,10 +126,10 @@ def _unlikeliness(channel: Channel) -> tuple[bool, ...]:
     """The default channel is the first that is alive, an acceleration, and not named otherwise."""
     samples = channel.samples
     constant = not np.any(samples[:4096] != samples[0]) and not np.any(samples != samples[0])
-    accelerates = ACCELERATION_UNIT.fullmatch(channel.unit or "")
+    motion = motion_of(channel.unit)
     return (
         constant,
-        not accelerates,
+        not (motion and motion.integrations),
         not VIBRATION.search(channel.name),
         bool(NOT_VIBRATION.search(f"{channel.name} {channel.unit}")),
     )

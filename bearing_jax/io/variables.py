@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from bearing_jax.errors import FileError
-from bearing_jax.io.assembly import RATE_NAME, SPEED_NAME, Fact, assemble
+from bearing_jax.io.assembly import RATE_NAME, Fact, assemble
 from bearing_jax.io.limits import MAX_CHANNELS
 from bearing_jax.recording import MIN_SAMPLES, Channel, Recording
+from bearing_jax.sensors import SPEED_NAME
 
 STEP_NAME = re.compile(r"(?i)dt|delta_?t|tinterval|sampl(e|ing)_?(interval|period)")
 RATE_UNIT_NAME = re.compile(rf"(?i)({RATE_NAME.pattern.removeprefix('(?i)')})_?units?")

@@ -11,7 +11,7 @@ from bearing_jax import metrics
 from bearing_jax.datasets.example import Example
 from bearing_jax.errors import InputError, check_choice, check_count, import_extra
 from bearing_jax.evaluation import Evaluation
-from bearing_jax.geometry import ORDERS_6205, Orders
+from bearing_jax.geometry import CATALOGUE, Orders
 from bearing_jax.graphs import nodes_by_graph
 from bearing_jax.learning import Prepared, Trained, plan, prepare, train_seeds
 from bearing_jax.models import registry
@@ -49,7 +49,7 @@ class Classification:
         snr_db: float = -6.0,
         noise_draws: int = 1,
         windows_per_class: int = 6,
-        orders: Sequence[float] = ORDERS_6205,
+        orders: Sequence[float] = CATALOGUE["6205"],
         **changes: Any,
     ) -> None:
         check_choice("protocol", protocol, PROTOCOLS)

@@ -16,7 +16,7 @@ from bearing_jax.classifier import Scaling
 from bearing_jax.datasets.example import Example
 from bearing_jax.datasets.loading import data_folder, load_cwru
 from bearing_jax.errors import import_extra
-from bearing_jax.geometry import ORDERS_6203, ORDERS_6205
+from bearing_jax.geometry import CATALOGUE
 from bearing_jax.graphs import take_graphs
 from bearing_jax.io.cwru import Record, catalogue
 from bearing_jax.io.reading import read
@@ -26,7 +26,7 @@ from bearing_jax.studies import shallow
 from bearing_jax.studies.classification import recipe_of
 from bearing_jax.training import Labelled, fit, infer
 
-ENDS = {"DE": ORDERS_6205, "FE": ORDERS_6203}
+ENDS = {"DE": CATALOGUE["6205"], "FE": CATALOGUE["6203"]}
 FAULTS = ("inner", "outer", "ball")
 SIZES = (7, 14, 21)
 FS = 12_000

@@ -1,0 +1,1 @@
+"""Verdicts without labels or training, and how they move over time."""

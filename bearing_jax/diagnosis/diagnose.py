@@ -1,0 +1,197 @@
+"""What is wrong with a bearing, from its vibration, speed and geometry alone."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bearing_jax.devices import in_threads
+from bearing_jax.diagnosis import rule
+from bearing_jax.diagnosis.findings import (
+    ChannelDiagnosis,
+    Diagnosis,
+    envelope_spectrum,
+    evidence_for,
+)
+from bearing_jax.errors import InputError, about
+from bearing_jax.evidence.families import SLIP, UNKNOWN_SPEED
+from bearing_jax.evidence.inputs import as_recording, speed_of, with_unit
+from bearing_jax.evidence.shaft import SEARCH
+from bearing_jax.evidence.speed import Speed
+from bearing_jax.evidence.survey import Survey, survey, top_order
+from bearing_jax.geometry import FAULTS, Orders, find_orders
+from bearing_jax.recording import Channel, Recording
+from bearing_jax.sensors import vibration_channels
+from bearing_jax.signal.checks import as_one_live_signal, as_signal
+from bearing_jax.signal.levels import velocity_rms
+from bearing_jax.units import check_unit, motion_of
+
+FEWEST_SAMPLES = 256
+
+
+def diagnose(
+    signal: Any,
+    *,
+    fs: float | None = None,
+    rpm: Any = None,
+    orders: Sequence[float] | None = None,
+    bearing: str | None = None,
+    tach: Any = None,
+    pulses_per_turn: float = 1,
+    unit: str | None = None,
+    channel: str | int | None = None,
+) -> Diagnosis:
+    """Name the damaged part of a bearing, without labels or training.
+
+    Args:
+        signal: Samples with time on the last axis, sensors' samples by name, a `Recording`, or a
+            file's path. An array's leading axes are a batch, and give every field those axes.
+        fs: The sample rate in Hz, in place of the file's.
+        rpm: The shaft's speed to within 6 %, or its speeds at even steps through the recording.
+            The default is the file's. A speed that changes is followed either way.
+        orders: BPFO, BPFI, BSF and FTF as multiples of the shaft speed. See `fault_orders`.
+        bearing: A name from the catalogue, such as "6205", in place of `orders`. With neither,
+            the families of lines are listed but no fault is named.
+        tach: A tachometer's signal, or the channel that holds it or a speed in rpm.
+        pulses_per_turn: The tachometer's.
+        unit: The samples' unit, such as "g", in place of the file's. It gives the velocity.
+        channel: Diagnose only this one.
+    """
+    geometry = find_orders(bearing, orders)
+    check_unit(unit)
+
+    def one(given: Any) -> Diagnosis:
+        recording = with_unit(as_recording(given, fs, channel), unit)
+        with (
+            about(recording.source)
+            if isinstance(given, Recording | str | os.PathLike)
+            else nullcontext()
+        ):
+            speed, clock = speed_of(recording, rpm, tach, pulses_per_turn)
+            channels = vibration_channels(recording, clock)
+            return judge_channels(channels, *survey_channels(channels, speed, geometry))
+
+    if isinstance(signal, Recording | str | os.PathLike | Mapping):
+        return one(signal)
+    rows = np.asarray(as_signal(signal))
+    if rows.ndim == 1:
+        return one(rows)
+    first, *rest = rows.reshape(-1, rows.shape[-1])
+    return _stacked([one(first), *in_threads(one, rest)], rows.shape[:-1])
+
+
+def survey_channels(
+    channels: Sequence[Channel], speed: Speed, orders: Orders | None
+) -> tuple[Survey, list[int | str]]:
+    """The survey, and each channel's place in it, or why it has none."""
+    signals: list[tuple[np.ndarray, float]] = []
+    places: list[int | str] = []
+    for channel in channels:
+        try:
+            samples = as_one_live_signal(channel.samples)
+            if channel.fs is None or len(samples) < FEWEST_SAMPLES:
+                raise InputError(f"a diagnosis needs a sample rate and {FEWEST_SAMPLES} samples")
+        except InputError as error:
+            places.append(str(error))
+        else:
+            places.append(len(signals))
+            signals.append((samples, channel.fs))
+    if not signals:
+        raise InputError(places[0] if places else "no channel holds vibration")
+    return survey(signals, speed, orders), places
+
+
+def judge_channels(
+    channels: Sequence[Channel], found: Survey, places: list[int | str]
+) -> Diagnosis:
+    results = list(map(partial(_judge_channel, found), channels, places))
+    chosen = _nearest([result for result in results if result.envelope])
+    shaft, steadied = found.shaft, found.steadied
+    hz, source = shaft.hz, "shaft harmonics" if shaft.confirmed else "given"
+    if not steadied.search:
+        source = "tachometer"
+    elif not shaft.confirmed and chosen.verdict in FAULTS:
+        lines = chosen.evidence[0]
+        if lines.expected_hz and abs(lines.found_hz / lines.expected_hz - 1) > SLIP:
+            hz, source = hz * lines.found_hz / lines.expected_hz, "fault lines"
+    return Diagnosis(
+        *chosen[1:6],
+        channel=chosen.name,
+        channels=results,
+        rpm=60 * hz,
+        rpm_source=source,
+        rpm_range=tuple(60 * hz * share for share in steadied.swing),
+        tracked_by=None if steadied.source == "steady" else steadied.source,
+        orders=found.orders,
+    )
+
+
+def _judge_channel(found: Survey, channel: Channel, place: int | str) -> ChannelDiagnosis:
+    if isinstance(place, str):
+        scores = dict.fromkeys(FAULTS if found.orders else (), 0.0)
+        return ChannelDiagnosis(
+            channel.name, "unclear", place, None, scores, [], [], channel.unit, None, None, None
+        )
+    search = found.search(place)
+    ruling = rule.judge(search)
+    if ruling.verdict in FAULTS and _is_adrift(found):
+        reason = (
+            "impacts repeat, but the speed changes and its level does not show; add a tachometer"
+        )
+        scores = {fault: min(score, rule.SUSPECT) for fault, score in ruling.scores.items()}
+        ruling = ruling._replace(verdict="unclear", reason=reason, second=None, scores=scores)
+    ranked = sorted(ruling.by_fault, key=lambda f: (f != ruling.verdict, -ruling.scores[f]))
+    families = [ruling.by_fault[fault] for fault in ranked] + ruling.others
+    evidence = [
+        evidence_for(f, search, rule.source_of(f, search), f.fault == "ball" and ruling.in_bursts)
+        for f in families
+    ]
+    stranger = ruling.others and max(ruling.scores.values(), default=0) < rule.SUSPECT
+    band = ruling.others[0].band if stranger else families[0].band if families else 0
+    assert channel.fs
+    return ChannelDiagnosis(
+        channel.name,
+        *ruling[:4],
+        evidence[: len(ranked)],
+        evidence[len(ranked) :],
+        channel.unit,
+        float(channel.samples.std(dtype=float)),
+        velocity_rms(channel.samples, channel.fs, channel.unit),
+        envelope_spectrum(search, band, top_order(found.orders)),
+    )
+
+
+def _is_adrift(found: Survey) -> bool:
+    """Whether the speed is so uncertain that one fault's lines could pass for another's."""
+    return not found.shaft.confirmed and found.steadied.search > SEARCH + 2 * UNKNOWN_SPEED
+
+
+def _nearest(results: list[ChannelDiagnosis]) -> ChannelDiagnosis:
+    """Vibration fades as it travels: of the sensors that hear the clearest fault, the loudest."""
+    rank = {"no_fault": 0, "unclear": 1}
+    clearest = max(
+        results, key=lambda r: (rank.get(r.verdict, 2), max(r.scores.values(), default=0))
+    )
+    if clearest.verdict not in FAULTS:
+        return clearest
+    hearing = [result for result in results if result.verdict == clearest.verdict]
+    motions = [motion_of(result.unit) for result in hearing]
+    if len({m.integrations if m else r.unit for m, r in zip(motions, hearing, strict=True)}) > 1:
+        return clearest
+    sizes = [
+        r.evidence[0].amplitude * (m.si if m else 1) for m, r in zip(motions, hearing, strict=True)
+    ]
+    return hearing[int(np.argmax(sizes))]
+
+
+def _stacked(results: list[Diagnosis], shape: tuple[int, ...]) -> Diagnosis:
+    def array(values: Sequence[Any]) -> np.ndarray:
+        kind = float if isinstance(values[0], float) else object
+        return np.fromiter(values, kind).reshape(shape)
+
+    fields = dict(zip(Diagnosis._fields, map(array, zip(*results, strict=True)), strict=True))
+    scores = {fault: array([r.scores[fault] for r in results]) for fault in results[0].scores}
+    return Diagnosis(**fields | {"scores": scores, "orders": results[0].orders})  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""What a recording shows of its shaft and its bearing, whoever then judges it."""

@@ -1,0 +1,60 @@
+"""The shaft's true speed, from its harmonics. Users type the nameplate's."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bearing_jax.evidence.spectra import Spectra, weight_of
+
+SEARCH = 0.06  # either side of the typed speed: an induction motor's slip, and a little more
+HARMONICS = np.arange(1, 21)
+MAINS_HZ = (50, 60)
+MAINS_DRIFT = 0.0012
+CONFIRMED = 7.0
+DOUBT = 3.0  # what a speed at the end of the search must make up for
+
+
+class Shaft(NamedTuple):
+    hz: float
+    confirmed: bool  # False if no harmonics showed, and this is the typed speed
+
+
+def is_mains(hz: np.ndarray, step_hz: float) -> np.ndarray:
+    """Whether these lie on a harmonic of either mains frequency."""
+    misses = [np.abs(hz - mains * np.maximum(np.round(hz / mains), 1)) for mains in MAINS_HZ]
+    return np.minimum(*misses) < MAINS_DRIFT * hz + 0.5 * step_hz
+
+
+def find_shaft(channels: Sequence[Spectra], typed_hz: float, search: float = SEARCH) -> Shaft:
+    """The speed whose harmonics show best in the channels' spectra and envelope spectra."""
+    step = min(spectra.step_hz for spectra in channels)
+    count = int(search * typed_hz / step * len(HARMONICS) * 2) + 1
+    offsets = np.linspace(-1, 1, 2 * count + 1)
+    speeds = typed_hz * (1 + search * offsets)
+
+    def gather(multiples: np.ndarray) -> np.ndarray:
+        found = [_lines(spectra, speeds[:, None] * multiples) for spectra in channels]
+        return np.max(found, axis=0) * HARMONICS**-0.75
+
+    lines = gather(HARMONICS)
+    # A fault near three times the speed, or a motor's field near twice, fills every third or
+    # second tooth of some comb. Only what is left without any such set shows the shaft.
+    own = (lines @ (HARMONICS[:, None] % np.arange(2, 11) > 0)).min(axis=1)
+    # Lines between the teeth mark a multiple of something slower, such as twice the cage's rate.
+    between = np.max([gather(HARMONICS - part).sum(axis=1) for part in (1 / 2, 1 / 3)], axis=0)
+    support = (own + 0.25 * lines.sum(axis=1) - 0.5 * between) / (1 + 4 * search * np.abs(offsets))
+    best = np.argmax(support - DOUBT * np.abs(offsets) ** 0.5)
+    if own[best] < CONFIRMED:
+        return Shaft(typed_hz, False)
+    return Shaft(float(speeds[best]), True)
+
+
+def _lines(spectra: Spectra, hz: np.ndarray) -> np.ndarray:
+    top = min(int(hz.max() / spectra.step_hz) + 2, len(spectra.tones))
+    points = np.arange(top) * spectra.step_hz
+    # Mains harmonics are those of the synchronous speed too, which is what users often type.
+    trust = np.where(is_mains(points, 2 * spectra.step_hz), 0.25, 1)
+    in_tones = weight_of(spectra.tones[:top]).clip(min=0)
+    in_envelopes = (weight_of(spectra.margins[:top].max(axis=1)) - 4).clip(min=0)
+    return np.interp(hz, points, (in_tones + in_envelopes) * trust, right=0)

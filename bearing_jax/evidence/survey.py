@@ -1,0 +1,49 @@
+"""The whole signal chain: from channels and a speed to each channel's search for lines."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bearing_jax.evidence.families import HIGHEST_ORDER, Search
+from bearing_jax.evidence.shaft import Shaft, find_shaft
+from bearing_jax.evidence.spectra import Spectra, spectra_of
+from bearing_jax.evidence.speed import Speed, Steadied, steady
+from bearing_jax.geometry import Orders
+
+HARMONICS_REACHED = 4.2
+
+
+class Survey(NamedTuple):
+    spectra: list[Spectra]  # one a signal
+    shaft: Shaft
+    steadied: Steadied  # of the first signal
+    orders: Orders | None
+
+    def search(self, index: int) -> Search:
+        return Search(self.spectra[index], self.shaft, self.orders)
+
+
+def top_order(orders: Orders | None) -> float:
+    highest = max(orders.bpfi, 2 * orders.bsf) if orders else HIGHEST_ORDER / 2
+    return HARMONICS_REACHED * highest
+
+
+def survey(
+    signals: Sequence[tuple[np.ndarray, float]], speed: Speed, orders: Orders | None
+) -> Survey:
+    """`signals` are samples and their rates, recorded together on one shaft."""
+    alike = defaultdict(list)
+    for index, (samples, fs) in enumerate(signals):
+        alike[len(samples), fs].append(index)
+    spectra, first = {}, None
+    for (_, fs), indices in alike.items():
+        steadied = steady(np.stack([signals[i][0] for i in indices]), fs, speed)
+        found = spectra_of(steadied.rows, fs, speed.hz, top_order(orders))
+        spectra.update(zip(indices, found, strict=True))
+        first = first or steadied
+    assert first
+    in_order = [spectra[index] for index in range(len(signals))]
+    shaft = find_shaft(in_order, speed.hz, first.search) if first.search else Shaft(speed.hz, True)
+    return Survey(in_order, shaft, first, orders)

@@ -1,0 +1,43 @@
+"""Which of a recording's channels measure vibration, and which measure speed."""
+
+import re
+
+from bearing_jax.recording import Channel, Recording
+from bearing_jax.units import motion_of
+
+SPEED_NAME = re.compile(r"(?i)(x\d+|(shaft|motor)[ _]?)?(speed[ _]?)?rpm")
+TACH_NAME = re.compile(r"(?i)(?<![a-z])(tach|key[ _]?phasor|encoder)")
+NOT_VIBRATION = re.compile(
+    r"(?i)(?<![a-z])(tach|key[ _]?phasor|encoder|rpm|speed|temp|trig|torque|load|label|class|force"
+    r"|curr|id\b)"
+)
+VIBRATION = re.compile(r"(?i)vib|acc")
+SHORTEST_SHARE = 0.1  # of the selected channel's length; anything less is some other variable
+
+
+def is_speed(channel: Channel) -> bool:
+    """Whether its values are in rpm."""
+    return bool(SPEED_NAME.fullmatch(channel.name)) or (channel.unit or "").casefold() == "rpm"
+
+
+def is_vibration(channel: Channel) -> bool:
+    if is_speed(channel):
+        return False
+    named = motion_of(channel.unit) or VIBRATION.search(channel.name)
+    return bool(named) or not NOT_VIBRATION.search(f"{channel.name} {channel.unit}")
+
+
+def vibration_channels(recording: Recording, apart_from: Channel | None = None) -> list[Channel]:
+    """The channel that was asked for, or else all that may be vibration."""
+    if recording.asked_for is not None:
+        return [recording.channel]
+    least = SHORTEST_SHARE * len(recording.samples)
+    others = [channel for channel in recording.channels if channel is not apart_from]
+    likely = [c for c in others if is_vibration(c) and len(c.samples) >= least]
+    return likely or others[:1]
+
+
+def speed_channel(recording: Recording) -> Channel | None:
+    """A tachometer if a channel is named as one, or else a speed in rpm."""
+    tachs = [c for c in recording.channels if TACH_NAME.search(c.name) and not is_vibration(c)]
+    return next(iter(tachs or filter(is_speed, recording.channels)), None)

@@ -1,0 +1,168 @@
+"""Envelope spectra of many bands at once, each relative to its own noise floor.
+
+The spectrum is whitened and its tones are cut down, so that no gear or motor outweighs a
+bearing's impacts. A filter bank and VMD then propose bands, and each band is demodulated.
+"""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import scipy.fft
+
+from bearing_jax.signal import starts
+from bearing_jax.signal.line_floor import POOL, line_floor
+from bearing_jax.signal.sweeps import Controls, run_sweeps
+
+
+class Bank(NamedTuple):
+    """Bands of one width, overlapping by half from 0 Hz up unless VMD places them."""
+
+    narrowing: int  # how many times narrower than the spectrum, at least
+    count: int
+    kind: str = "filter bank"
+
+
+BANKS = (
+    *(Bank(*size) for size in ((1, 1), (2, 3), (4, 7), (8, 15), (16, 8), (32, 8))),
+    Bank(4, 4, "VMD mode"),
+    # Impacts that never slip are all tones, so a few bands keep theirs.
+    Bank(2, 3, "tones kept"),
+    Bank(4, 7, "tones kept"),
+    # Squaring favours the few moments in which a ball's defect lies on the track.
+    Bank(1, 1, "squared"),
+    Bank(2, 3, "squared"),
+)
+KINDS = np.repeat([bank.kind for bank in BANKS], [bank.count for bank in BANKS])
+TONE_LIMIT = 300.0  # the most that a kept tone may stand over the floor
+OVERSAMPLING = 2  # points of an envelope spectrum to each independent bin
+MAX_POINTS = 16_384
+CELLS = 512
+KNOCK = 5.0  # an envelope is cut off at this many times its usual size
+
+
+class Envelopes(NamedTuple):
+    """Point k of a spectrum lies at k / OVERSAMPLING cycles a record."""
+
+    margins: Any  # (points, bands): power over the floor; about 1 in noise, 0 out of reach
+    floors: Any  # (points / POOL, bands): the floor, as a squared depth of modulation
+    edges: Any  # (bands, 2) in cycles per sample
+    shares: Any  # (bands,) of the signal's power
+    kurtosis: Any  # (bands,): zero for Gaussian noise
+    tones: Any  # (points,): the margins of the signal's own spectrum
+
+
+def padded_spectrum(rows: np.ndarray) -> np.ndarray:
+    """The FFT at unit power. It is padded, not the signal, so one compilation serves an octave."""
+    length = rows.shape[-1]
+    varying = rows - rows.mean(axis=-1, keepdims=True, dtype=np.float64)
+    varying /= np.abs(varying).max(axis=-1, keepdims=True).clip(min=1e-300)
+    varying /= varying.std(axis=-1, keepdims=True).clip(min=1e-300) * length**0.5
+    ramp = np.sin(np.linspace(0, np.pi / 2, length // 32)) ** 2  # or a strong tone would leak
+    varying[..., : len(ramp)] *= ramp
+    varying[..., length - len(ramp) :] *= ramp[::-1]
+    spectrum = scipy.fft.rfft(varying.astype(np.float32))[..., : length // 2]
+    bins = max(1 << (length // 2 - 1).bit_length(), 2048)
+    return np.pad(spectrum, [(0, 0)] * (rows.ndim - 1) + [(0, bins - length // 2)])
+
+
+def demodulate(spectrum: jax.Array, bins: Any) -> Envelopes:
+    """`spectrum` comes from `padded_spectrum`, and holds `bins` values before its padding."""
+    bins = jnp.asarray(bins, jnp.float32)
+    points = min(MAX_POINTS, spectrum.size)
+    power = spectrum.real**2 + spectrum.imag**2
+    cells, floor = _spectral_floor(power, bins)
+    plain, with_tones = (
+        spectrum * jax.lax.rsqrt(jnp.maximum(floor, power / limit)).astype(spectrum.dtype)
+        for limit in (1, TONE_LIMIT)
+    )
+    edges = [_edges(bank, cells, bins / spectrum.size) for bank in BANKS]
+    parts = [
+        jax.vmap(partial(_band, with_tones if bank.kind == "tones kept" else plain, bank, points))(
+            bands * (2 * bins)
+        )
+        for bank, bands in zip(BANKS, edges, strict=True)
+    ]
+    lines, kurtosis = jax.tree.map(lambda *rows: jnp.concatenate(rows), *parts)
+    own = _line_spectrum(jnp.fft.irfft(spectrum[: points // OVERSAMPLING + 1]), points)
+    lines = jnp.concatenate([lines, own[None] * points + 1e-10])
+    floors = line_floor(lines)
+    margins = lines / jnp.repeat(floors, POOL, axis=1)
+
+    bands = jnp.concatenate(edges)
+    limited = jnp.minimum(power, TONE_LIMIT * floor).reshape(cells.size, -1).sum(axis=1) / bins
+    freq = _cell_freq(cells.size, bins / spectrum.size)[None]
+    inside = (freq >= bands[:, :1]) & (freq < bands[:, 1:])
+    shares = jnp.where(inside, limited[None], 0).sum(axis=1)
+    return Envelopes(margins[:-1].T, floors[:-1].T, bands, shares, kurtosis, margins[-1])
+
+
+def _edges(bank: Bank, floor: jax.Array, filled: jax.Array) -> jax.Array:
+    if bank.kind == "VMD mode":
+        return _mode_bands(bank, floor, filled)
+    return jnp.asarray((np.arange(bank.count)[:, None] + [0, 2]) / (4 * bank.narrowing), "f4")
+
+
+def _cell_freq(cells: int, filled: jax.Array) -> jax.Array:
+    return (jnp.arange(cells, dtype=jnp.float32) + 0.5) / (2 * cells * filled)
+
+
+def _spectral_floor(power: jax.Array, bins: jax.Array) -> tuple[jax.Array, jax.Array]:
+    """The power between the tones, in each whole cell and at each bin."""
+    cells = min(CELLS, power.size // 32)
+    # The constant keeps rounding error from being whitened into a signal.
+    levels = jnp.log(power + 1e-10).reshape(cells, -1).mean(axis=1) + np.euler_gamma
+    last = jnp.floor(bins * (cells / power.size)) - 1
+    place = (jnp.arange(power.size, dtype=jnp.float32) + 0.5) * (cells / power.size) - 0.5
+    at_bins = jax.scipy.ndimage.map_coordinates(levels, [jnp.clip(place, 0, last)], 1, "nearest")
+    whole = jnp.arange(cells, dtype=jnp.float32) <= last
+    return jnp.where(whole, jnp.exp(levels), 0), jnp.exp(at_bins)
+
+
+def _mode_bands(bank: Bank, floor: jax.Array, filled: jax.Array) -> jax.Array:
+    """Bands on the resonances, which VMD finds in the spectrum without its tones."""
+    freq = _cell_freq(floor.size, filled)
+    power = floor * freq  # or the rumble would draw every mode down
+    power /= power.sum()
+    first = starts.uniform(bank.count, bank.count, jnp.float32) + 0.25 / bank.count
+    controls = Controls(bank.count, np.float32(500), None, np.int32(30))
+    gains, centers, _, _ = run_sweeps(freq, power, first, controls)
+    weights = gains**2 * power[None] + 1e-30
+    spread = jnp.sqrt(jnp.average((freq[None] - centers[:, None]) ** 2, axis=1, weights=weights))
+    half = jnp.clip(3 * spread, 0.01, 0.25 / bank.narrowing)
+    centers = jnp.clip(centers, half, 0.5 - half)
+    return jnp.stack([centers - half, centers + half], axis=1)
+
+
+def _band(
+    white: jax.Array, bank: Bank, points: int, edges: jax.Array
+) -> tuple[jax.Array, jax.Array]:
+    """The envelope's power spectrum, and the kurtosis, between two bins."""
+    (low, high), width = edges, white.size // bank.narrowing
+    first = jnp.minimum(low.astype(jnp.int32), white.size - width)
+    index = (first + jnp.arange(width, dtype=jnp.int32)).astype(jnp.float32)
+    shape = jnp.clip(jnp.minimum(index - low, high - index) * 16 / (high - low), 0, 1)
+    band = jax.lax.dynamic_slice_in_dim(white, first, width) * shape.astype(white.dtype)
+    # In a wide band, what would alias lands far above the points that are kept.
+    analytic = jnp.fft.ifft(band, width if width >= 2 * points else 2 * width)
+    power = analytic.real**2 + analytic.imag**2
+    power /= power.mean() + 1e-30
+    size = jnp.sqrt(power)
+    # A lone knock would raise the floor over every line.
+    squared = bank.kind == "squared"
+    size = jnp.minimum(size, KNOCK * (1 + squared) * jnp.mean(jnp.sqrt(size)) ** 2)
+    size *= jax.lax.rsqrt(jnp.mean(size**2) + 1e-30)
+    lines = _line_spectrum(size**2 / 2 if squared else size, points)
+    reach = jnp.arange(points, dtype=jnp.float32) < OVERSAMPLING * 0.85 * (high - low)
+    return jnp.where(reach, lines + 1e-12, 0), jnp.mean(power**2) - 2
+
+
+def _line_spectrum(values: jax.Array, points: int) -> jax.Array:
+    """Squared amplitudes under a Hann window."""
+    times = values.size
+    window = jnp.sin(np.pi / times * (jnp.arange(times, dtype=jnp.float32) + 0.5)) ** 2
+    varying = (values - jnp.sum(values * window) * (2 / times)) * window * (4 / times)
+    lines = jnp.fft.rfft(varying, OVERSAMPLING * times)[:points]
+    return jnp.pad(lines.real**2 + lines.imag**2, (0, points - lines.size))
