@@ -19,10 +19,12 @@ from .errors import FileError as FileError
 from .errors import InputError as InputError
 from .evaluation import evaluate as evaluate
 from .evaluation import predict as predict
+from .geometry import BEARINGS as BEARINGS
 from .geometry import Orders as Orders
 from .geometry import fault_orders as fault_orders
 from .graphs import take_graphs as take_graphs
 from .inspection import inspect as inspect
+from .io.cwru import cwru_records as cwru_records
 from .io.reading import read as read
 from .io.writing import write_signal as write_signal
 from .learning import prepare as prepare

@@ -1,7 +1,6 @@
 """Using a trained model: scoring it on labelled data, and judging new recordings."""
 
 import logging
-import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,13 +10,14 @@ from bearing_jax import metrics
 from bearing_jax.classifier import Classifier
 from bearing_jax.datasets.example import Example
 from bearing_jax.datasets.loading import Data, load_dataset
-from bearing_jax.errors import InputError, about, check_positive
-from bearing_jax.io.reading import read
+from bearing_jax.errors import InputError, about
+from bearing_jax.evidence.inputs import as_recording, speed_of
+from bearing_jax.evidence.speed import Running
+from bearing_jax.familiarity import shapes_of
+from bearing_jax.geometry import find_orders
 from bearing_jax.progress import Progress, silent
-from bearing_jax.recording import Recording
 from bearing_jax.sampling import check_rates, cut_blocks
 from bearing_jax.signal.checks import as_one_live_signal
-from bearing_jax.signal.resampling import resample
 from bearing_jax.splits import KINDS, MEANING, Span
 from bearing_jax.training import Labelled
 
@@ -51,6 +51,8 @@ class Prediction(NamedTuple):
 def score(model: Classifier, data: Labelled, split: str) -> Evaluation:
     probabilities, _ = model.apply(data.graphs)
     answers = probabilities.argmax(axis=-1)
+    if model.pipeline.by_order:  # its nodes are bands of one stretch of time
+        answers = probabilities.mean(axis=1, keepdims=True).argmax(axis=-1)
     confusion = metrics.confusion_matrix(data.targets[:, None], answers, len(model.labels))
     by_graph = np.mean(probabilities.mean(axis=1).argmax(axis=-1) == data.targets)
     return Evaluation(split, model.labels, confusion, float(by_graph))
@@ -62,14 +64,18 @@ def evaluate(
     *,
     fs: float | None = None,
     channel: str | int | None = None,
+    rpm: float | None = None,
+    orders: Sequence[float] | None = None,
+    bearing: str | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
     """Score a model on the part of `data` that its training never touched.
 
     The model recognises its training recordings by their samples, under any name. See
-    `load_dataset` for `data`, `fs` and `channel`.
+    `train` for the other arguments.
     """
-    examples = load_dataset(data, fs=fs, channel=channel, usual_channel=model.channel)
+    stated: Any = {"fs": fs, "channel": channel, "rpm": rpm, "orders": find_orders(bearing, orders)}
+    examples = load_dataset(data, usual_channel=model.channel, **stated)
     if unknown := sorted({example.label for example in examples} - set(model.labels)):
         raise InputError(
             f"the model has no class {', '.join(unknown)}; it knows {', '.join(model.labels)}"
@@ -102,31 +108,38 @@ def _untouched(model: Classifier, examples: Sequence[Example]) -> tuple[list[Spa
 
 
 def predict(
-    model: Classifier, recording: Any, *, fs: float | None = None, channel: str | int | None = None
+    model: Classifier,
+    recording: Any,
+    *,
+    fs: float | None = None,
+    channel: str | int | None = None,
+    rpm: Any = None,
+    orders: Sequence[float] | None = None,
+    bearing: str | None = None,
+    tach: Any = None,
+    pulses_per_turn: float = 1,
 ) -> Prediction:
-    """Class one recording: a file's path, a `Recording`, or an array sampled at `fs` Hz."""
-    if isinstance(recording, str | os.PathLike):
-        recording = read(recording)
-    if fs is not None:
-        check_positive("fs", fs)
-    source, samples = "the signal", recording
-    if isinstance(recording, Recording):
-        recording = (
-            recording.prefer(model.channel) if channel is None else recording.select(channel)
-        )
-        source, samples, fs = recording.source, recording.samples, fs or recording.fs
-    check_rates(model.pipeline, {source: fs})
-    with about(source):
-        samples = as_one_live_signal(samples)
-        blocks = model.pipeline.cut(resample(samples, fs, model.fs))
-    graphs = model.pipeline.graphs(blocks)
+    """Class one recording: a file's path, a `Recording`, or an array sampled at `fs` Hz.
+
+    A model that follows the speed takes the other arguments as `diagnose` does. The bearing
+    defaults to the one it was trained on.
+    """
+    geometry, pipeline = find_orders(bearing, orders), model.pipeline
+    recording = as_recording(recording, fs, channel).prefer(model.channel)
+    check_rates(pipeline, {recording.source: recording.fs})
+    with about(recording.source):
+        speed = speed_of(recording, rpm, tach, pulses_per_turn)[0] if pipeline.track_speed else None
+        samples = as_one_live_signal(recording.samples)
+        samples, running = pipeline.condition(samples, Running(recording.fs, speed, geometry))
+        blocks = pipeline.cut(samples, running=running)
+    graphs = pipeline.graphs(blocks, running=[running] * len(blocks))
     by_window, _ = model.apply(graphs)
     mean = by_window.mean(axis=(0, 1))
-    novelty = model.familiarity.novelty(blocks)
+    novelty = model.familiarity.novelty(shapes_of(blocks, graphs, pipeline.by_order))
     return Prediction(
         label=model.labels[mean.argmax()],
         probabilities=dict(zip(model.labels, mean.tolist(), strict=True)),
         unfamiliar=novelty > 1,
         novelty=novelty,
-        windows=len(graphs.nodes),
+        windows=len(blocks) if pipeline.by_order else len(graphs.nodes),
     )

@@ -51,7 +51,7 @@ def fault_orders(
 
 
 # Sources are in docs/diagnosis.md. Makers differ inside the same outer dimensions.
-CATALOGUE = {
+BEARINGS = {
     "6203": Orders(3.053, 4.947, 1.994, 0.382),
     "6205": Orders(3.585, 5.415, 2.357, 0.398),
     "ER-16K": fault_orders(9, 7.9375, 38.5),
@@ -74,11 +74,11 @@ def find_orders(
         raise InputError("give a bearing's name or its orders, not both")
     if bearing is None:
         return None if orders is None else checked_orders(orders)
-    names = {_plain(name): name for name in CATALOGUE}
+    names = {_plain(name): name for name in BEARINGS}
     if (wanted := _plain(str(bearing))) in names:
-        return CATALOGUE[names[wanted]]
+        return BEARINGS[names[wanted]]
     near = [names[name] for name in difflib.get_close_matches(wanted, names, cutoff=0.5)]
-    hint = f"near matches: {', '.join(near)}" if near else f"known: {', '.join(CATALOGUE)}"
+    hint = f"near matches: {', '.join(near)}" if near else f"known: {', '.join(BEARINGS)}"
     raise InputError(f"unknown bearing {bearing!r} ({hint}); give its orders or its geometry")
 
 

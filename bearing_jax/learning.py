@@ -1,5 +1,6 @@
 """From labelled recordings to a trained, scored classifier."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
@@ -13,15 +14,20 @@ from bearing_jax.datasets.example import Example
 from bearing_jax.datasets.loading import Data, load_dataset
 from bearing_jax.errors import InputError, check_count
 from bearing_jax.evaluation import Evaluation, score
-from bearing_jax.familiarity import Familiarity, learn_familiarity
+from bearing_jax.familiarity import Familiarity, learn_familiarity, shapes_of
+from bearing_jax.geometry import find_orders
 from bearing_jax.models import registry
 from bearing_jax.pipeline import Pipeline
 from bearing_jax.progress import Progress, silent
 from bearing_jax.recipes import Recipe, recipe_for
-from bearing_jax.sampling import Blocks, at_common_rate, cut_blocks
+from bearing_jax.sampling import Blocks, cut_blocks, settled
 from bearing_jax.signal.augmenting import vary
 from bearing_jax.splits import Split, split_examples
 from bearing_jax.training import Labelled, fit
+
+log = logging.getLogger(__name__)
+
+WINDOW_SETTINGS = ("features", "denoiser", "window", "hop", "nodes")
 
 
 class Prepared(NamedTuple):
@@ -51,6 +57,9 @@ def train(
     preset: str = "default",
     fs: float | None = None,
     channel: str | int | None = None,
+    rpm: float | None = None,
+    orders: Sequence[float] | None = None,
+    bearing: str | None = None,
     seed: int = 0,
     progress: Progress = silent,
     **settings: Any,
@@ -59,6 +68,8 @@ def train(
 
     Args:
         data, fs, channel: See `load_dataset`.
+        rpm, orders, bearing: As in `diagnose`, for recordings that state none. Where every
+            recording's rate, speed and bearing are known, the default features are by order.
         model: A built-in model's name, a Flax module's class, or "file.py:Class".
         preset: "default", or "paper" for the settings and random split of the model's paper.
         seed: Draws the split, the first weights and the batches.
@@ -69,7 +80,15 @@ def train(
     kind = registry.find(model)
     recipe = recipe_for(registry.name_of(kind), preset, **settings)
     registry.build(kind, 2, recipe.pipeline.nodes, recipe.sizes)  # refuses bad sizes at once
-    examples = load_dataset(data, fs=fs, channel=channel)
+    geometry = find_orders(bearing, orders)
+    examples = load_dataset(data, fs=fs, channel=channel, rpm=rpm, orders=geometry)
+    of_windows = any(settings.get(name) is not None for name in WINDOW_SETTINGS)
+    if preset == "default" and not of_windows and any(example.orders for example in examples):
+        if lacking := [e.source for e in examples if not all(e.running()[:3])]:
+            log.warning("Not using order features: %s lacks a rate, speed or bearing.", lacking[0])
+        else:
+            log.info("The speed and the bearing are known, so the features are by order.")
+            recipe = recipe_for(registry.name_of(kind), **settings | {"features": "orders"})
     prepared = prepare(examples, recipe, seed=seed, progress=progress)
     return train_seeds(prepared, kind, recipe, [seed], progress)[0]
 
@@ -81,13 +100,11 @@ def plan(
     labels = tuple(sorted({example.label for example in examples}))
     if len(labels) < 2:
         raise InputError(f"training needs two classes or more; found only {labels[0]!r}")
-    pipeline = at_common_rate(recipe.pipeline, examples)
+    pipeline = settled(recipe.pipeline, examples)
     split = split or split_examples(
         examples,
         recipe.split,
-        window=pipeline.window,
-        block=pipeline.block,
-        fs=pipeline.fs,
+        lengths=lambda example: pipeline.lengths(example.running()),
         held_out=recipe.held_out,
         seed=seed,
     )
@@ -119,10 +136,12 @@ def prepare(
 
         return blocks.graphs(pipeline, report)
 
-    familiarity = learn_familiarity(training.samples, training.targets)
+    unvaried = training.samples
     if recipe.augment:
         rng = np.random.default_rng(seed)
         training = training._replace(samples=[vary(block, rng) for block in training.samples])
+    train = graphs("training", training)
+    shapes = shapes_of(unvaried, train.graphs, pipeline.by_order)
     channels = {example.channel for example in examples}
     return Prepared(
         pipeline,
@@ -130,8 +149,8 @@ def prepare(
         channels.pop() if len(channels) == 1 else None,
         split.kind,
         _seen(examples, split),
-        familiarity,
-        graphs("training", training),
+        learn_familiarity(shapes, train.targets),
+        train,
         graphs("validation", validation) if split.validation else None,
         graphs("test", test),
     )

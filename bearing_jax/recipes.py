@@ -45,6 +45,7 @@ _SECOND_PAPER = Recipe(
     held_out=0.1,
     total_graphs=10_000,
 )
+_BY_ORDER = Recipe(sizes={"pool": True})
 _IN_SECOND_PAPER = ("tagcn-transformer", "tagcn", "graph-transformer")
 _OWN_WIDTH = ("cnn", "attention")  # whose width is not a dense layer's
 PRESET_NAMES = ("default", "paper", "paper-1", "paper-2")
@@ -60,6 +61,8 @@ def recipe_for(model: str, preset: str = "default", **changes: Any) -> Recipe:
     if preset == "paper":
         preset = "paper-2" if model in _IN_SECOND_PAPER else "paper-1"
     recipe = {"default": Recipe(), "paper-1": _FIRST_PAPER, "paper-2": _SECOND_PAPER}[preset]
+    if preset == "default" and changes.get("features") == "orders":
+        recipe = _BY_ORDER
     sizes = {} if model.startswith("custom:") else dict(recipe.sizes)
     if model in _OWN_WIDTH or (model in _IN_SECOND_PAPER and preset == "paper-1"):
         sizes = {name: size for name, size in sizes.items() if name not in ("width", "depth")}

@@ -10,17 +10,24 @@ import numpy as np
 
 from bearing_jax.datasets.example import Example
 from bearing_jax.errors import InputError, about
+from bearing_jax.evidence.speed import Running
 from bearing_jax.pipeline import Pipeline
 from bearing_jax.progress import Progress, silent
-from bearing_jax.signal.resampling import resample
 from bearing_jax.splits import Span
 from bearing_jax.training import Labelled
 
 log = logging.getLogger(__name__)
 
 
-def at_common_rate(pipeline: Pipeline, examples: Sequence[Example]) -> Pipeline:
-    """Settle the pipeline's rate: the lowest in the data, so that none has a band others lack."""
+def settled(pipeline: Pipeline, examples: Sequence[Example]) -> Pipeline:
+    """Take the data's bearing if it has only one, or for windows its lowest rate, so that no
+    recording has a band that others lack."""
+    for example in examples:
+        with about(example.source):
+            pipeline.check(example.running())
+    if pipeline.by_order:
+        bearings = {example.running().orders or pipeline.orders for example in examples}
+        return replace(pipeline, orders=bearings.pop() if len(bearings) == 1 else None)
     rates = {example.fs for example in examples if example.fs}
     if not rates and pipeline.fs is None:
         log.warning("No file states a sample rate: all are taken to share one.")
@@ -49,9 +56,10 @@ class Blocks(NamedTuple):
     samples: list[np.ndarray]  # at the pipeline's rate
     targets: np.ndarray  # each block's class
     examples: np.ndarray  # the example that each came from
+    running: list[Running]
 
     def graphs(self, pipeline: Pipeline, progress: Progress = silent) -> Labelled:
-        return Labelled(pipeline.graphs(self.samples, progress), self.targets)
+        return Labelled(pipeline.graphs(self.samples, progress, self.running), self.targets)
 
 
 def cut_blocks(
@@ -67,10 +75,16 @@ def cut_blocks(
 
     Spans are cut out before resampling and denoising, so no sample outside one affects it.
     """
-    pieces = [
-        resample(examples[i].samples[start:stop], examples[i].fs, pipeline.fs)
-        for i, start, stop in spans
-    ]
+
+    def conditioned(span: Span) -> tuple[np.ndarray, Running]:
+        example = examples[span.example]
+        with about(example.source):
+            return pipeline.condition(
+                example.samples[span.start : span.stop], example.running(*span[1:])
+            )
+
+    results = list(map(conditioned, spans))
+    pieces, running = [piece for piece, _ in results], [how for _, how in results]
     targets = np.array([labels.index(examples[span.example].label) for span in spans], np.int32)
     totals: Counter[int] = Counter()
     for target, piece in zip(targets, pieces, strict=True):
@@ -81,10 +95,14 @@ def cut_blocks(
         so_far[target] += len(piece)
         share = round(per_class * so_far[target] / totals[target]) - before
         with about(examples[spans[index].example].source):
-            cut = pipeline.cut(piece, share, exactly=exactly)
+            cut = pipeline.cut(piece, share, exactly=exactly, running=running[index])
         blocks += cut
         owners += [index] * len(cut)
     windows = len(blocks) * pipeline.nodes
-    if per_class > 1 and (overlap := 1 - totals.total() / (windows * pipeline.window)) > 0.01:
+    drawn = windows * pipeline.window
+    if pipeline.by_order:
+        windows, drawn = len(blocks), sum(map(len, blocks))
+    if per_class > 1 and (overlap := 1 - totals.total() / drawn) > 0.01:
         log.info("The %d windows overlap by %.0f %% on average.", windows, 100 * overlap)
-    return Blocks(blocks, targets[owners], np.array([spans[i].example for i in owners]))
+    sources = np.array([spans[i].example for i in owners])
+    return Blocks(blocks, targets[owners], sources, [running[i] for i in owners])

@@ -1,7 +1,7 @@
 """Dividing labelled recordings so that no raw sample lies on two sides."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -45,16 +45,14 @@ def split_examples(
     examples: Sequence[Example],
     kind: str,
     *,
-    window: int,
-    block: int,
-    fs: float | None,
+    lengths: Callable[[Example], tuple[int, int]],
     held_out: float = 0.2,
     seed: int = 0,
 ) -> Split:
     """Hold out a share `held_out` for validation and as much again for the test.
 
-    "auto" takes the strictest kind that leaves every class in both training and test. `window`
-    and `block` count samples at the rate `fs`.
+    "auto" takes the strictest kind that leaves every class in both training and test. `lengths`
+    gives the fewest of an example's samples that make a graph, and those of a whole block.
     """
     check_choice("split", kind, ("auto", *KINDS))
     for candidate in ("bearing", "recording"):
@@ -66,11 +64,11 @@ def split_examples(
                     raise
     split = Split("random" if kind == "random" else "time", [], [], [])
     for index, example in enumerate(examples):
-        stretch = example.fs / fs if example.fs and fs else 1
+        window, block = lengths(example)
         if split.kind == "time":
-            pieces = _in_time(example, int(np.ceil(window * stretch)), held_out)
+            pieces = _in_time(example, window, held_out)
         else:
-            pieces = _at_random(example, int(np.ceil(block * stretch)), held_out, seed)
+            pieces = _at_random(example, block, held_out, seed)
         for part, start, stop in pieces:
             getattr(split, part).append(Span(index, start, stop))
     return split

@@ -18,7 +18,7 @@ def numbered(*pairs):
 
 
 def split(examples, kind="auto", seed=0):
-    return split_examples(examples, kind, window=256, block=2560, fs=1000, seed=seed)
+    return split_examples(examples, kind, lengths=lambda _: (256, 2560), seed=seed)
 
 
 @pytest.mark.parametrize(

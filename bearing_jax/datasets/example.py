@@ -7,6 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from bearing_jax.errors import InputError
+from bearing_jax.evidence.inputs import recorded_speed
+from bearing_jax.evidence.speed import Running, Speed
+from bearing_jax.geometry import Orders, checked_orders
 from bearing_jax.recording import Channel, Recording
 
 
@@ -21,10 +24,19 @@ class Example:
     origin: str | None = None  # a digest of all the channels in its file
     channel: str | None = None  # as it was asked for, if it was
     session: str | None = None  # shared by files that were recorded at the same time
+    orders: Orders | None = None  # of its bearing
+    speed: Speed | None = None  # from a tachometer or a profile, in place of `rpm`
 
     def __post_init__(self) -> None:
         if not isinstance(self.label, str) or not self.label:
             raise InputError(f"{self.source}: the label must be text, got {self.label!r}")
+
+    def running(self, start: int = 0, stop: int | None = None) -> Running:
+        """Over these samples."""
+        speed = self.speed or (Speed(self.rpm / 60) if self.rpm else None)
+        if speed and self.fs:
+            speed = speed.between(start / self.fs, ((stop or len(self.samples)) - 1) / self.fs)
+        return Running(self.fs, speed, self.orders and checked_orders(self.orders))
 
     @cached_property
     def digest(self) -> str:
@@ -39,7 +51,9 @@ class Example:
     @property
     def facts(self) -> tuple:
         """Everything about it that can change a result."""
-        return self.digest, self.origin, self.session, self.label, self.bearing, self.fs, self.rpm
+        stated = self.label, self.bearing, self.fs, self.rpm
+        geometry = [self.orders] if self.orders else []
+        return self.digest, self.origin, self.session, *stated, *geometry
 
     @property
     def recording_id(self) -> str:
@@ -47,14 +61,17 @@ class Example:
 
 
 def from_recording(
-    recording: Recording, label: str, bearing_id: str | None = None, rpm: float | None = None
+    recording: Recording,
+    label: str,
+    bearing_id: str | None = None,
+    rpm: float | None = None,
+    pulses_per_turn: float = 1,
 ) -> Example:
     origin = _digest(*recording.channels)
-    rpm = rpm or recording.rpm
-    channel = recording.asked_for
-    return Example(
-        recording.samples, label, recording.fs, bearing_id, rpm, recording.source, origin, channel
-    )
+    speed = recorded_speed(recording, rpm, pulses_per_turn) if recording.fs else None
+    rpm = rpm or recording.rpm or (speed and 60 * speed[0].hz)
+    facts = recording.fs, bearing_id, rpm, recording.source, origin, recording.asked_for
+    return Example(recording.samples, label, *facts, speed=speed and speed[0])
 
 
 def _digest(*channels: Channel) -> str:

@@ -17,6 +17,7 @@ from bearing_jax.datasets.example import Example, from_recording
 from bearing_jax.datasets.manifest import Row, read_manifest
 from bearing_jax.datasets.rig import simulate_rig
 from bearing_jax.errors import BearingError, FileError, InputError, about, check_positive
+from bearing_jax.geometry import Orders
 from bearing_jax.io.cwru import catalogue
 from bearing_jax.io.reading import READERS, in_natural_order, read, recordings_in
 from bearing_jax.recording import Recording
@@ -43,6 +44,8 @@ def load_dataset(
     fs: float | None = None,
     channel: str | int | None = None,
     usual_channel: str | None = None,
+    rpm: float | None = None,
+    orders: Orders | None = None,
 ) -> list[Example]:
     """Read and check labelled recordings. All problems are reported together.
 
@@ -52,6 +55,7 @@ def load_dataset(
             the simulated rig.
         fs, channel: As in `read`, for files whose manifest row does not say.
         usual_channel: For files of several channels, where none is asked for.
+        rpm, orders: The speed and the bearing's fault orders, for recordings that state none.
     """
     used: Counter[str] = Counter()
 
@@ -77,6 +81,10 @@ def load_dataset(
         listing = ", ".join(f"{name} in {count}" for name, count in used.most_common(5))
         log.info("Of the files with several channels, using %s.", listing)
     _check_spellings(examples)
+    if rpm is not None:
+        check_positive("rpm", rpm)
+    if rpm or orders:
+        examples = [replace(e, rpm=e.rpm or rpm, orders=e.orders or orders) for e in examples]
     return _without_copies(examples)
 
 
@@ -132,7 +140,9 @@ def _from_row(manifest: Path, row: Row, reader: Callable) -> Example:
         stated = {"fs": row.rate(), "channel": row.cells.get("channel")}
         given = {name: value for name, value in stated.items() if value is not None}
         recording = reader(manifest.parent / file.replace("\\", "/"), **given)
-        example = from_recording(recording, label, row.cells.get("bearing_id"), row.number("rpm"))
+        speed = row.number("rpm"), row.number("pulses_per_turn") or 1
+        example = from_recording(recording, label, row.cells.get("bearing_id"), *speed)
+        example = replace(example, orders=row.orders())
         if together := row.cells.get("recording_id"):
             example = replace(example, session=f"{row.cells.get('dataset', '')}/{together}")
         return _checked(example)

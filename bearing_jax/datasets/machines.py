@@ -73,7 +73,9 @@ def random_machine(seed: int, faults: tuple[str, ...] = ()) -> Machine:
     for fault in faults:
         signal += rig.gain(-15, 10) * _defect(rig, fault, rig.orders)
     typed = rpm * (1 + rng.uniform(-0.03, 0.045) * rng.choice([0.05, 1]))
-    return Machine(signal, fs, round(typed), turns[-1] / length * fs * 60, rig.orders, faults)
+    return Machine(
+        signal.astype("f4"), fs, round(typed), turns[-1] / length * fs * 60, rig.orders, faults
+    )
 
 
 def _bearing(rng: np.random.Generator) -> Orders:
@@ -111,8 +113,8 @@ def _turning_parts(rig: _Rig) -> Iterator[np.ndarray]:
         yield rig.gain(-15, 8) * rig.knocks(angles, rng.lognormal(0, 0.3, len(angles)))
     if rng.random() < 0.5:  # a sound bearing's stiffness varies as its balls pass
         order = rng.choice([rig.orders.bpfo, rig.orders.bpfo, rig.orders.bpfi, rig.orders.ftf])
-        depths = rng.uniform(0, 0.15) * rig.wave(order * turns)
-        depths += rng.uniform(0, 0.03) * rig.wave(2 * order * turns)
+        first, decay = rng.uniform(0, 0.15), rng.uniform(0.2, 0.85)
+        depths = sum(first * decay**k * rig.wave((k + 1) * order * turns) for k in range(6))
         yield rig.hiss() * (1 + depths) + rig.gain(-30, -5) * rig.wave(order * turns)
 
 

@@ -4,9 +4,10 @@ import csv
 import io
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bearing_jax.errors import FileError, InputError, about
+from bearing_jax.geometry import Orders, find_orders
 from bearing_jax.io.decoding import encoding_of
 
 MAX_BYTES = 50_000_000
@@ -20,6 +21,7 @@ ALIASES = {
     "fs": tuple(name + unit for name in RATE_NAMES for unit in ("", "_hz")),
     "fs_khz": tuple(f"{name}_khz" for name in RATE_NAMES),
     "rpm": ("speed_rpm",),
+    "bearing_type": ("designation",),
 }
 UNKNOWN = ("unknown", "none", "nan", "na", "n/a", "-")  # in any column but `file` and `label`
 
@@ -40,11 +42,15 @@ class Row(NamedTuple):
         khz = self.number("fs_khz")
         return self.number("fs") if khz is None else 1000 * khz
 
-    def number(self, column: str) -> float | None:
+    def orders(self) -> Orders | None:
+        given: Any = [self.number(name, small=True) for name in Orders._fields]
+        return find_orders(self.cells.get("bearing_type"), given if any(given) else None)
+
+    def number(self, column: str, small: bool = False) -> float | None:
         if column not in self.cells:
             return None
         cell = self.cells[column]
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
+        if not small and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
             raise InputError(
                 f"`{column}` is {cell}, which may be thousands or decimals; "
                 "write it without a thousands separator"

@@ -34,7 +34,7 @@ def simulate(
     seconds: float = 4.0,
     fs: float = 12_000.0,
     rpm: float | Sequence[float] = 1_797.0,
-    orders: Sequence[float] = geometry.CATALOGUE["6205"],
+    orders: Sequence[float] = geometry.BEARINGS["6205"],
     snr_db: float = 0.0,
     slip: float = 0.01,
     seed: int = 0,

@@ -92,7 +92,6 @@ def evidence_for(
         Line(*place, *row)
         for place, *row in zip(places, hz.tolist(), margins.tolist(), strict=True)
     ]
-    depths = np.sqrt(spectra.kurtosis.clip(min=0)) / 4 if in_bursts else search.depths(family.hz)
     return Evidence(
         fault,
         orders.strikes(fault) * shaft_hz if orders and fault else None,
@@ -102,7 +101,7 @@ def evidence_for(
         str(KINDS[family.band]),
         sorted(line for line in lines if line.margin_db >= VISIBLE_DB),
         family.depth,
-        float(np.sqrt(np.max(depths * spectra.powers, where=KINDS != "squared", initial=0))),
+        family.amplitude,
         in_bursts,
         source,
     )

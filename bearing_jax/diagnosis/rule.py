@@ -15,12 +15,13 @@ from bearing_jax.geometry import FAULTS
 
 CLEAR = 22.0  # nats: two lines 20 dB over the floor, or three at 13 dB
 SECOND = 40.0  # beside a stronger family, whose leftovers can line up by chance
+MASKED_CLEAR = 32.0  # for a family that is shallow only because noise covers it
 # Sound bearings show their lines too, but shallowly. This depth is enough at a score of 50.
 SHALLOW = {"outer": 0.235, "inner": 0.235, "ball": 0.16, "cage": 0.18}
 BURSTS, RIPPLE = 4.0, 0.3  # the least kurtosis and ripple
 ECHO_RATES = 0.955, 1.025  # a ball slips behind its rate more than it runs ahead
 DEEP_CAGE, SECOND_CAGE = 0.25, 0.35  # depths
-CAGE_IMPACTS = 0.3  # the later harmonics' amplitude over the first ones'; a slow swell has less
+CAGE_IMPACTS = 0.35  # the later harmonics' amplitude over the first ones'; a slow swell has less
 SUSPECT = 0.75  # a score from which the verdict is no longer `no_fault`
 IMPULSIVE = 10.0  # kurtosis
 FEWEST_TURNS, ENOUGH_TURNS = 5, 15
@@ -64,10 +65,7 @@ def judge(search: Search) -> Ruling:
     if search.orders is None:
         return _without_geometry(search, others, turns)
 
-    by_fault = {
-        fault: next((f for f in families if f.fault == fault), None) or search.leftover(fault)
-        for fault in FAULTS
-    }
+    by_fault = search.by_fault(families)
     scores = {fault: _score(fault, family, families, search) for fault, family in by_fault.items()}
     echo, echo_score = _echo(search, families)
     if in_bursts := bool(
@@ -75,7 +73,8 @@ def judge(search: Search) -> Ruling:
     ):
         assert echo
         scores["ball"] = echo_score
-        by_fault["ball"] = by_fault["ball"]._replace(hz=echo.hz, band=echo.band)
+        bursts = search.spectra.amplitude(np.sqrt(search.spectra.kurtosis.clip(min=0)) / 4)
+        by_fault["ball"] = by_fault["ball"]._replace(hz=echo.hz, band=echo.band, amplitude=bursts)
     # Damage elsewhere strikes harder once a cage turn: a ball's always, a race's often.
     race = max(scores["outer"], scores["inner"]) >= SUSPECT and by_fault["cage"].depth < SECOND_CAGE
     if scores["ball"] >= 1 or race:
@@ -98,13 +97,14 @@ def _score(fault: str, family: Family, families: list[Family], search: Search) -
     if family.score <= 0:
         return 0.0
     shallow = SHALLOW[fault] * (50 / min(family.score, 70)) ** (1 / 3)
-    score = min(family.score / (SECOND if outshone else CLEAR), family.depth / shallow)
+    depth = max(family.depth, family.unmasked_depth * (family.score >= MASKED_CLEAR))
+    score = min(family.score / (SECOND if outshone else CLEAR), depth / shallow)
     source = source_of(family, search)
     if fault == "ball" and source == "motor":
         score = min(score, SUSPECT + family.sidebands / CLEAR)  # the field has no cage sidebands
     if fault == "cage":
-        amplitudes = search.amplitudes(family.hz * np.arange(1, 11), family.band)
-        sharpness = np.median(amplitudes[5:]) / amplitudes[:2].max()
+        amplitudes = search.amplitudes(family.hz * np.arange(1, 9), family.band)
+        sharpness = np.median(amplitudes[3:]) / amplitudes[:2].max()
         score = min(score, sharpness / CAGE_IMPACTS)
     return float(min(score, SUSPECT) if source in ("shaft", "mains") else score)
 

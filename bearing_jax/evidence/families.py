@@ -23,6 +23,8 @@ CANDIDATES_A_POINT = 4
 DEPTH_HARMONICS = 4
 LINE_WIDTH = 3  # points that a sharp line's power is spread over, under the Hann window
 TOWERING_DB = 6.0
+# A band's share over the noise: from which it is a hump, is believed, and is no longer masked.
+MASKED = 0.1, 0.3, 0.75
 DECOYS = 600
 FAINTEST = 10.0
 MOST_FAMILIES = 6
@@ -35,6 +37,8 @@ class Family(NamedTuple):
     sidebands: float  # their part of the score
     fault: str | None = None  # whose rate it has
     depth: float = 0.0  # of the modulation where it is deepest; pure impacts come near 1
+    unmasked_depth: float = 0.0  # in its band, were the broadband noise taken away
+    amplitude: float = 0.0  # the modulated part's RMS, in the signal's unit
 
 
 class Search:
@@ -62,18 +66,23 @@ class Search:
             if family.score < FAINTEST:
                 break
             lowest = self._with_fundamental(family)
-            found.append(lowest._replace(depth=float(self.depths(lowest.hz).max())))
+            found.append(self._measured(lowest))
             self._strike_family(family)
             self._strike_family(found[-1])
         return found
 
-    def leftover(self, fault: str) -> Family:
+    def by_fault(self, families: list[Family]) -> dict[str, Family]:
+        """The best at each fault's rate, however faint."""
+        first = {family.fault: family for family in reversed(families)}
+        return {fault: first.get(fault) or self._leftover(fault) for fault in FAULTS}
+
+    def _leftover(self, fault: str) -> Family:
         """The best comb at a fault's rate among the lines that are still unexplained."""
         assert self.orders
         rate = self.orders.strikes(fault) * self.order
         low, high = rate * (1 - self.tolerance), rate * (1 + self.tolerance)
         family = self.best(np.arange(low, high, 1 / CANDIDATES_A_POINT))
-        return family._replace(fault=fault, depth=float(self.depths(family.hz).max()))
+        return self._measured(family._replace(fault=fault))
 
     def amplitudes(self, hz: np.ndarray, band: int) -> np.ndarray:
         """These lines' depths of modulation."""
@@ -85,14 +94,14 @@ class Search:
         """The candidate and band whose comb gathers the most of what is still unexplained."""
         heights = self.weights.max(axis=1)[self._index(candidates)]
         candidates = candidates[heights >= min(3.0, heights.max())]
-        harmonics = self._comb(candidates)
+        harmonics = self.comb(candidates)
         sidebands = np.zeros_like(harmonics)
         for fault in ("inner", "ball"):
             if (rows := np.abs(self._misses(candidates, fault)) <= self.tolerance).any():
                 gathered = self._sidebands(candidates[rows], fault)
                 gathered = np.minimum(gathered, harmonics[rows].clip(min=0))
                 sidebands[rows] = np.maximum(sidebands[rows], gathered)
-        clutter = np.percentile(self._comb(self.decoys), 98, axis=0).clip(min=0)
+        clutter = np.percentile(self.comb(self.decoys), 98, axis=0).clip(min=0)
         scores = harmonics + sidebands - clutter
         # A sideband's multiples are sidebands too, so a fault's own rate wins a near tie.
         at_fault = np.abs(self._misses(candidates, "outer")) <= self.tolerance
@@ -101,6 +110,16 @@ class Search:
         )
         hz = float(candidates[row] * self.spectra.step_hz)
         return Family(hz, int(band), float(scores[row, band]), float(sidebands[row, band]))
+
+    def _measured(self, family: Family) -> Family:
+        depths, spectra = self.depths(family.hz), self.spectra
+        share = spectra.over_noise[family.band]
+        masked = MASKED[0] < share < MASKED[2]
+        return family._replace(
+            depth=float(depths.max()),
+            unmasked_depth=float(depths[family.band] / max(share, MASKED[1]) * masked),
+            amplitude=spectra.amplitude(depths),
+        )
 
     def depths(self, hz: float) -> np.ndarray:
         """How deeply the family modulates each band in which it shows."""
@@ -113,13 +132,13 @@ class Search:
             )
             excess = (spectra.margins[near] - 1).clip(min=-1) * spectra.floors[near // POOL]
             power += np.sum(excess, axis=0, where=spectra.margins[near] > 0) / LINE_WIDTH
-        gathered = self._comb(np.array([point]))[0]
+        gathered = self.comb(np.array([point]))[0]
         return np.sqrt(power.clip(min=0)) * (gathered >= gathered.max() / 2)
 
     def _index(self, points: np.ndarray) -> np.ndarray:
         return np.rint(points).astype(int).clip(0, len(self.weights) - 1)
 
-    def _comb(self, fundamentals: np.ndarray) -> np.ndarray:
+    def comb(self, fundamentals: np.ndarray) -> np.ndarray:
         """(fundamentals, bands): the best sum over the first few harmonics."""
         first = self.weights[self._index(fundamentals)]
         total = first + 3 * np.minimum(first - 2, 0)  # a family needs its fundamental

@@ -26,7 +26,7 @@ def as_recording(given: Any, fs: float | None, channel: str | int | None) -> Rec
         named = given if isinstance(given, Mapping) else {"signal": given}
         channels = tuple(Channel(str(name), np.asarray(as_signal(x))) for name, x in named.items())
         if not channels or any(channel.samples.ndim > 1 for channel in channels):
-            raise InputError("give one signal for each sensor")
+            raise InputError("give one signal a sensor, not an array of several")
         given = Recording("the signal", channels)
     recording = given if fs is None else given.with_rate(fs)
     return recording if channel is None else recording.select(channel)
@@ -49,24 +49,35 @@ def speed_of(
     """
     if recording.fs is None:
         raise InputError("no sample rate; give it with --fs (`fs=` in Python)")
-    seconds = len(recording.samples) / recording.fs
-
-    def by(channel: Channel) -> Speed:
-        if not is_speed(channel):
-            return known_speed(rpm, seconds, channel.samples, pulses_per_turn)
-        if rpm is not None and tach is None:
-            typed = 60 * known_speed(rpm, seconds).hz
-            if not 0.9 * channel.samples.min() <= typed <= 1.1 * channel.samples.max():
-                raise InputError(f"it never comes near {typed:g} rpm")
-        return known_speed(channel.samples, seconds)
-
     if isinstance(tach, str | int):
         channel = recording.select(tach).channel
-        return by(channel), channel
-    if tach is None and (found := speed_channel(recording)):
-        try:
-            return by(found), found
-        except InputError as error:
-            log.warning("%s: not using `%s`: %s.", recording.source, found.name, error)
+        return _speed_by(
+            channel, recording, None if is_speed(channel) else rpm, pulses_per_turn
+        ), channel
+    if tach is None and (recorded := recorded_speed(recording, rpm, pulses_per_turn)):
+        return recorded
     stated = recording.rpm if rpm is None and tach is None else rpm
-    return known_speed(stated, seconds, tach, pulses_per_turn), None
+    return known_speed(stated, len(recording.samples) / recording.fs, tach, pulses_per_turn), None
+
+
+def recorded_speed(
+    recording: Recording, rpm: Any, pulses_per_turn: float
+) -> tuple[Speed, Channel] | None:
+    """From a channel named as a tachometer or a speed, if it is usable and agrees with `rpm`."""
+    if (channel := speed_channel(recording)) and not np.ndim(rpm):
+        try:
+            return _speed_by(channel, recording, rpm or recording.rpm, pulses_per_turn), channel
+        except InputError as error:
+            log.warning("%s: not using `%s`: %s.", recording.source, channel.name, error)
+    return None
+
+
+def _speed_by(channel: Channel, recording: Recording, rpm: Any, pulses_per_turn: float) -> Speed:
+    assert recording.fs
+    seconds = len(recording.samples) / recording.fs
+    if not is_speed(channel):
+        return known_speed(rpm, seconds, channel.samples, pulses_per_turn)
+    speed = known_speed(channel.samples, seconds)
+    if rpm is not None and not speed.passes(known_speed(rpm, seconds).hz):
+        raise InputError(f"it never comes near {rpm:g} rpm")
+    return speed

@@ -26,8 +26,13 @@ def is_mains(hz: np.ndarray, step_hz: float) -> np.ndarray:
     return np.minimum(*misses) < MAINS_DRIFT * hz + 0.5 * step_hz
 
 
-def find_shaft(channels: Sequence[Spectra], typed_hz: float, search: float = SEARCH) -> Shaft:
-    """The speed whose harmonics show best in the channels' spectra and envelope spectra."""
+def shaft_of(channels: Sequence[Spectra], typed_hz: float, search: float = SEARCH) -> Shaft:
+    """The speed whose harmonics show best in the channels' spectra and envelope spectra.
+
+    A `search` of zero says that the typed speed was measured.
+    """
+    if not search:
+        return Shaft(typed_hz, True)
     step = min(spectra.step_hz for spectra in channels)
     count = int(search * typed_hz / step * len(HARMONICS) * 2) + 1
     offsets = np.linspace(-1, 1, 2 * count + 1)

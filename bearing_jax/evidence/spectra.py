@@ -42,6 +42,17 @@ class Spectra(NamedTuple):
         """A segment's length."""
         return 1 / (OVERSAMPLING * self.step_hz)
 
+    @property
+    def over_noise(self) -> np.ndarray:
+        """The share of each band's power that stands over the broadband noise."""
+        density = self.powers / np.diff(self.bands_hz)[:, 0] + 1e-300
+        unfiltered = self.bands_hz[:, 1] < 0.85 * self.bands_hz.max()
+        return 1 - np.percentile(density[unfiltered], 10) / density
+
+    def amplitude(self, depths: np.ndarray) -> float:
+        """The RMS of what modulates the bands this deeply."""
+        return float(np.sqrt(np.max(depths * self.powers, where=KINDS != "squared", initial=0)))
+
 
 def spectra_of(rows: np.ndarray, fs: float, shaft_hz: float, top_order: float) -> list[Spectra]:
     """One for each row of samples. They reach `top_order` if the sample rate allows."""

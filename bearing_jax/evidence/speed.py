@@ -7,6 +7,7 @@ import numpy as np
 from bearing_jax.errors import InputError, check_positive
 from bearing_jax.evidence.shaft import SEARCH
 from bearing_jax.evidence.tracking import track
+from bearing_jax.geometry import Orders
 from bearing_jax.signal.angles import Angles, at_even_angles, from_profile, from_tach
 from bearing_jax.signal.checks import as_one_live_signal
 
@@ -19,6 +20,33 @@ class Speed(NamedTuple):
     hz: float
     angles: Angles | None = None
     source: str = "given"  # or "tachometer" or "speed profile"
+
+    def passes(self, hz: float) -> bool:
+        """Whether the shaft ever runs near this speed."""
+        low, high = self.angles.range_hz if self.angles else (self.hz, self.hz)
+        return low * (1 - 2 * SEARCH) < hz < high * (1 + 2 * SEARCH)
+
+    def between(self, start_s: float, stop_s: float) -> "Speed":
+        """For a part of the recording, with its time counted from that part's start."""
+        if self.angles is None:
+            return self
+        seconds, turns = self.angles
+        inside = np.concatenate(
+            [[start_s], seconds[(seconds > start_s) & (seconds < stop_s)], [stop_s]]
+        )
+        part = Angles(inside - start_s, np.interp(inside, seconds, turns))
+        if part.mean_hz <= 0:
+            raise InputError(f"the shaft stands still from {start_s:g} to {stop_s:g} s")
+        return Speed(part.mean_hz, part, self.source)
+
+
+class Running(NamedTuple):
+    """How the machine ran and was recorded, as far as is known."""
+
+    fs: float | None = None
+    speed: Speed | None = None
+    orders: Orders | None = None
+    search: float = SEARCH  # how far from `speed` the true one may be
 
 
 class Steadied(NamedTuple):
@@ -45,13 +73,13 @@ def known_speed(rpm: Any, seconds: float, tach: Any = None, pulses_per_turn: flo
         return given
     pulses = as_one_live_signal(tach)
     angles = from_tach(pulses, len(pulses) / seconds, pulses_per_turn)
-    low, high = angles.range_hz
-    if given and not low * (1 - 2 * SEARCH) < given.hz < high * (1 + 2 * SEARCH):
+    measured = Speed(angles.mean_hz, angles, "tachometer")
+    if given and not measured.passes(given.hz):
         raise InputError(
             f"the tachometer gives {60 * angles.mean_hz:.0f} rpm at {pulses_per_turn:g} pulse(s) a "
             f"turn, not about {60 * given.hz:.0f}; set --pulses-per-turn"
         )
-    return Speed(angles.mean_hz, angles, "tachometer")
+    return measured
 
 
 def steady(rows: np.ndarray, fs: float, speed: Speed, *, tracking: bool = True) -> Steadied:

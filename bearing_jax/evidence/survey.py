@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bearing_jax.evidence.families import HIGHEST_ORDER, Search
-from bearing_jax.evidence.shaft import Shaft, find_shaft
+from bearing_jax.evidence.shaft import Shaft, shaft_of
 from bearing_jax.evidence.spectra import Spectra, spectra_of
 from bearing_jax.evidence.speed import Speed, Steadied, steady
 from bearing_jax.geometry import Orders
@@ -45,5 +45,5 @@ def survey(
         first = first or steadied
     assert first
     in_order = [spectra[index] for index in range(len(signals))]
-    shaft = find_shaft(in_order, speed.hz, first.search) if first.search else Shaft(speed.hz, True)
+    shaft = shaft_of(in_order, speed.hz, first.search)
     return Survey(in_order, shaft, first, orders)

@@ -25,7 +25,7 @@ SHARPER = 0.5  # the least gain in the logarithm of sharpness, over all signals
 
 
 def track(rows: np.ndarray, fs: float, shaft_hz: float) -> Angles | None:
-    """Angles whose mean speed is `shaft_hz`, or None if the speed is steady or cannot be followed."""
+    """Angles whose mean speed is `shaft_hz`, or None if it is steady or cannot be followed."""
     seconds = rows.shape[1] / fs
     if seconds * shaft_hz < FEWEST_TURNS:
         return None
@@ -91,7 +91,7 @@ def _unwarped(signals: np.ndarray, angle: np.ndarray) -> np.ndarray:
 
 
 def _frames(signals: np.ndarray, turns: int) -> np.ndarray:
-    """(signals, frames, bins) with frame i centred on hop i, and two bins to each independent one."""
+    """(signals, frames, bins) with frame i centred on hop i, oversampled twice."""
     size = turns * RATE
     padded = np.pad(signals, ((0, 0), (size // 2, size // 2 + HOP * RATE)))
     frames = sliding_window_view(padded, size, axis=1)[:, :: HOP * RATE]

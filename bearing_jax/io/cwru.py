@@ -48,6 +48,11 @@ def catalogue() -> dict[int, Record]:
     return {record.record: record for record in records}
 
 
+def cwru_records() -> list[Record]:
+    """What is known of each CWRU record: fault, size, end, load, nominal speed and rate."""
+    return list(catalogue().values())
+
+
 def numbers_in(names: Iterable[str]) -> set[int]:
     return {int(match[1]) for match in map(VARIABLE.fullmatch, names) if match}
 

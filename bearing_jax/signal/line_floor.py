@@ -29,7 +29,7 @@ def line_floor(power: jax.Array) -> jax.Array:
 
 @lru_cache
 def _smoothing(cells: int) -> tuple[np.ndarray, np.ndarray]:
-    """Averages onto knots, and interpolation back. Knots crowd near zero, where floors are steep."""
+    """Averages onto knots, and the way back. Knots crowd near zero, where floors are steep."""
     knots = [0.0]
     while knots[-1] < cells:
         knots.append(knots[-1] + np.clip(0.2 * knots[-1], 3, 32))

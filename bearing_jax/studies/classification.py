@@ -11,7 +11,7 @@ from bearing_jax import metrics
 from bearing_jax.datasets.example import Example
 from bearing_jax.errors import InputError, check_choice, check_count, import_extra
 from bearing_jax.evaluation import Evaluation
-from bearing_jax.geometry import CATALOGUE, Orders
+from bearing_jax.geometry import BEARINGS, Orders
 from bearing_jax.graphs import nodes_by_graph
 from bearing_jax.learning import Prepared, Trained, plan, prepare, train_seeds
 from bearing_jax.models import registry
@@ -49,7 +49,7 @@ class Classification:
         snr_db: float = -6.0,
         noise_draws: int = 1,
         windows_per_class: int = 6,
-        orders: Sequence[float] = CATALOGUE["6205"],
+        orders: Sequence[float] = BEARINGS["6205"],
         **changes: Any,
     ) -> None:
         check_choice("protocol", protocol, PROTOCOLS)
@@ -67,7 +67,12 @@ class Classification:
             self.recipe = recipe_of(model, preset, changes | {"denoiser": "none"})
 
     def inputs(self) -> list[Example]:
-        return [example for data in self.data for example in examples_of(data)]
+        return [example for data in self.data for example in self._examples(data)]
+
+    def _examples(self, data: Any) -> list[Example]:
+        if not self.recipe.pipeline.by_order:
+            return examples_of(data)
+        return [replace(e, orders=e.orders or self.orders) for e in examples_of(data)]
 
     def _folds(self, seed: int) -> Iterator[protocols.Fold]:
         examples = self.inputs()
@@ -79,7 +84,7 @@ class Classification:
             block = self.recipe.pipeline.block
             return protocols.few_windows(examples, self.windows_per_class, block, seed)
         if self.protocol == "conditions":
-            return protocols.across_conditions([examples_of(data) for data in self.data])
+            return protocols.across_conditions([self._examples(data) for data in self.data])
         return iter([(examples, None)])
 
     def run(self, seeds: list[int], figures: Sequence[str]) -> dict[str, Any]:

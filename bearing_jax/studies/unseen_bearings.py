@@ -6,6 +6,7 @@ on, and is run twice: once with each end's healthy signals in training and the o
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -16,17 +17,17 @@ from bearing_jax.classifier import Scaling
 from bearing_jax.datasets.example import Example
 from bearing_jax.datasets.loading import data_folder, load_cwru
 from bearing_jax.errors import import_extra
-from bearing_jax.geometry import CATALOGUE
+from bearing_jax.geometry import BEARINGS
 from bearing_jax.graphs import take_graphs
 from bearing_jax.io.cwru import Record, catalogue
 from bearing_jax.io.reading import read
 from bearing_jax.models import registry
-from bearing_jax.sampling import at_common_rate
+from bearing_jax.sampling import settled
 from bearing_jax.studies import shallow
 from bearing_jax.studies.classification import recipe_of
 from bearing_jax.training import Labelled, fit, infer
 
-ENDS = {"DE": CATALOGUE["6205"], "FE": CATALOGUE["6203"]}
+ENDS = {"DE": BEARINGS["6205"], "FE": BEARINGS["6203"]}
 FAULTS = ("inner", "outer", "ball")
 SIZES = (7, 14, 21)
 FS = 12_000
@@ -55,7 +56,11 @@ def sides(seed: int, signals: Sequence[tuple[Record, str]]) -> list[tuple[np.nda
 @cache
 def _examples(_folder: Path) -> list[Example]:
     numbers = [record.record for record in records()]
-    return [example for end in ENDS for example in load_cwru(numbers, partial(read, channel=end))]
+    return [
+        replace(example, orders=orders)
+        for end, orders in ENDS.items()
+        for example in load_cwru(numbers, partial(read, channel=end))
+    ]
 
 
 class UnseenBearings:
@@ -83,7 +88,7 @@ class UnseenBearings:
         return {"measures": {"auroc": areas.mean(axis=1).tolist(), **by_fault}, "details": {}}
 
     def _scorer(self, signals: list[tuple[Record, str]], truth: np.ndarray) -> Any:
-        examples, pipeline = self.inputs(), at_common_rate(self.recipe.pipeline, self.inputs())
+        examples, pipeline = self.inputs(), settled(self.recipe.pipeline, self.inputs())
         blocks = [block for e in examples for block in e.samples[: SECONDS * FS].reshape(-1, FS)]
         if self.model in shallow.MODELS:
             speeds = [example.rpm for example in examples for _ in range(SECONDS)]
@@ -96,7 +101,9 @@ class UnseenBearings:
 
             return by_estimator
 
-        graphs = pipeline.graphs(blocks)
+        graphs = pipeline.graphs(
+            blocks, running=[e.running() for e in examples for _ in range(SECONDS)]
+        )
         kind = registry.find(self.model)
         module = registry.build(kind, len(FAULTS), pipeline.nodes, self.recipe.sizes)
 
