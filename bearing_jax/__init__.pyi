@@ -1,3 +1,4 @@
+from .batch import map_files as map_files
 from .classifier import Classifier as Classifier
 from .datasets.example import Example as Example
 from .datasets.fetching import fetch_cwru as fetch_cwru
@@ -5,6 +6,7 @@ from .datasets.loading import load_cwru as load_cwru
 from .datasets.loading import load_dataset as load_dataset
 from .datasets.machines import random_machine as random_machine
 from .datasets.rig import simulate_rig as simulate_rig
+from .datasets.rig import write_history as write_history
 from .datasets.rig import write_rig as write_rig
 from .datasets.simulator import simulate as simulate
 from .demo import run_demo as run_demo
@@ -14,6 +16,8 @@ from .denoising.files import denoise_file as denoise_file
 from .denoising.settings import Denoiser as Denoiser
 from .diagnosis.diagnose import diagnose as diagnose
 from .diagnosis.findings import Diagnosis as Diagnosis
+from .diagnosis.trend import Trend as Trend
+from .diagnosis.trend import trend as trend
 from .errors import BearingError as BearingError
 from .errors import FileError as FileError
 from .errors import InputError as InputError
@@ -38,6 +42,8 @@ from .pipeline import Pipeline as Pipeline
 from .recipes import recipe_for as recipe_for
 from .recording import Recording as Recording
 from .reports.denoising import plot_denoised as plot_denoised
+from .reports.evidence import plot_diagnosis as plot_diagnosis
+from .reports.html import write_report as write_report
 from .reports.signals import plot_recording as plot_recording
 from .signal.vmd import Decomposition as Decomposition
 from .signal.vmd import vmd as vmd

@@ -8,6 +8,8 @@ from bearing_jax.datasets.rig import simulate_rig
 from bearing_jax.datasets.simulator import simulate
 from bearing_jax.denoising.denoise import Denoised
 from bearing_jax.denoising.files import denoise_file
+from bearing_jax.diagnosis.diagnose import diagnose
+from bearing_jax.diagnosis.findings import Diagnosis
 from bearing_jax.evaluation import Prediction, predict
 from bearing_jax.io.writing import unused_path, write_signal
 from bearing_jax.learning import Trained, train
@@ -15,6 +17,7 @@ from bearing_jax.metrics import snr_db
 from bearing_jax.model_file import load_model, save_model
 from bearing_jax.progress import Progress, silent
 from bearing_jax.reports.denoising import plot_denoised
+from bearing_jax.reports.html import write_report
 
 
 class Demo(NamedTuple):
@@ -25,16 +28,19 @@ class Demo(NamedTuple):
     snr_after_db: float
     trained: Trained
     prediction: Prediction
+    diagnosis: Diagnosis
+    report: Path
 
 
 def run_demo(folder: str | os.PathLike, *, seed: int = 0, progress: Progress = silent) -> Demo:
-    """Denoise a faulty bearing's recording, train on other bearings, and class the recording.
+    """Denoise a faulty bearing's recording, class it with a model trained on other bearings,
+    diagnose it without one, and write a report.
 
     Files already in `folder` are left alone.
     """
-    recording, cleaned, plot, model = (
+    recording, cleaned, plot, model, report = (
         unused_path(Path(folder, name))
-        for name in ("recording.mat", "denoised.mat", "denoised.png", "model.npz")
+        for name in ("recording.mat", "denoised.mat", "denoised.png", "model.npz", "report.html")
     )
     fault = "inner"
     made = simulate(fault, seed=seed)
@@ -45,4 +51,6 @@ def run_demo(folder: str | os.PathLike, *, seed: int = 0, progress: Progress = s
     save_model(trained.model, model)
     before, after = (float(snr_db(made.clean, signal)) for signal in (made.signal, denoised.signal))
     prediction = predict(load_model(model), recording)
-    return Demo(fault, recording, denoised, before, after, trained, prediction)
+    diagnosis = diagnose(recording, bearing="6205")
+    write_report(report, diagnosis)
+    return Demo(fault, recording, denoised, before, after, trained, prediction, diagnosis, report)

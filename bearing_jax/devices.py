@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import jax
@@ -11,9 +12,14 @@ import numpy as np
 from jax.custom_batching import custom_vmap, sequential_vmap
 
 
-def default_device() -> Any:
+def local_devices() -> list[Any]:
+    """This process's devices, or the one that `jax.default_device` has chosen."""
     chosen = jax.default_device.value
-    return jax.local_devices(backend=chosen)[0] if isinstance(chosen, str | None) else chosen
+    return jax.local_devices(backend=chosen) if isinstance(chosen, str | None) else [chosen]
+
+
+def default_device() -> Any:
+    return local_devices()[0]
 
 
 def on_cpu() -> bool:
@@ -63,13 +69,48 @@ def when(needed: jax.Array, costly: Callable[[], Any], cheap: Callable[[], Any])
     return jax.lax.cond(_any_in_batch(needed), merged, cheap)
 
 
+def with_these_settings(function: Callable) -> Callable:
+    """Carry this thread's device and precision into whichever thread calls `function`."""
+    device, x64 = jax.default_device.value, jax.enable_x64.value
+
+    def run(*args: Any) -> Any:
+        with jax.default_device(device), jax.enable_x64(x64):
+            return function(*args)
+
+    return run
+
+
 def in_threads(function: Callable, items: Iterable) -> list:
     """`map` on every core, for work that releases the interpreter's lock."""
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
-        return list(pool.map(function, items))
+        return list(pool.map(with_these_settings(function), items))
     finally:
         pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the queue
+
+
+def over_devices(function: Callable, rows: Any, devices: tuple) -> Any:
+    """`vmap_rows`, with an equal share of the rows on each device."""
+    if len(devices) < 2:
+        return vmap_rows(function, rows)
+    count = len(jax.tree.leaves(rows)[0])
+    index = np.resize(np.arange(count), -(-count // len(devices)) * len(devices))
+    by_row = jax.P("rows")
+    sharded = jax.shard_map(
+        partial(vmap_rows, function),
+        mesh=jax.sharding.Mesh(devices, ("rows",)),
+        in_specs=by_row,
+        out_specs=by_row,
+        check_vma=False,  # rows never exchange anything
+    )
+    results = sharded(jax.tree.map(lambda leaf: leaf[index], rows))
+    return jax.tree.map(lambda leaf: leaf[:count], results)
+
+
+def devices_for(rows: int) -> tuple:
+    """Those to share this many rows among, or none if one device is to take them all."""
+    devices = tuple(local_devices()[:rows])
+    return devices if len(devices) > 1 else ()
 
 
 def map_rows(
@@ -81,23 +122,23 @@ def map_rows(
 ) -> Any:
     """Apply a batched function to `rows` in chunks and join the results as NumPy arrays.
 
-    A CPU takes one row a thread. An accelerator takes up to `rows_at_once`, padded to a power of
+    A CPU takes one row a thread. Each accelerator takes up to `rows_at_once`, padded to a power of
     two so that few batch sizes compile.
     """
-    device = default_device()
-    size = 1 if on_cpu() else min(max(rows_at_once, 1), 1 << (len(rows) - 1).bit_length())
-    x64 = jax.enable_x64.value
+    devices = len(devices_for(len(rows))) or 1
+    each = 1 << (-(-len(rows) // devices) - 1).bit_length()
+    size = devices * (1 if on_cpu() else min(max(rows_at_once, 1), each))
 
     def run(start: int) -> Any:
         chunk = rows[start : start + size]
         padded = chunk if len(chunk) == size else np.resize(chunk, (size, *rows.shape[1:]))
-        with jax.default_device(device), jax.enable_x64(x64):  # both are local to a thread
-            result = jax.tree.map(lambda leaf: np.asarray(leaf)[: len(chunk)], function(padded))
+        result = jax.tree.map(lambda leaf: np.asarray(leaf)[: len(chunk)], function(padded))
         on_rows(len(chunk))
         return result
 
     results = [run(0)]  # alone, so that one thread compiles
     if len(rows) <= size:
         return results[0]
-    results += (in_threads if on_cpu() else map)(run, range(size, len(rows), size))
+    threaded = on_cpu() and devices == 1
+    results += (in_threads if threaded else map)(run, range(size, len(rows), size))
     return jax.tree.map(lambda *leaves: np.concatenate(leaves), *results)

@@ -139,7 +139,7 @@ class Pipeline:
 
         if self.by_order:
             pairs = zip(blocks, running, strict=True)
-            features = in_threads(lambda pair: self._of_bands(*pair, count), pairs)
+            features = in_threads(lambda pair: self._of_bands(pair[0], pair[1], count), pairs)
         else:
             features = self._of_windows(blocks, count)
         return _knn_graphs(np.stack(features), self.neighbours)

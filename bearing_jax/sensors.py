@@ -21,7 +21,7 @@ def is_speed(channel: Channel) -> bool:
 
 
 def is_vibration(channel: Channel) -> bool:
-    if is_speed(channel):
+    if is_speed(channel) or (TACH_NAME.search(channel.name) and not VIBRATION.search(channel.name)):
         return False
     named = motion_of(channel.unit) or VIBRATION.search(channel.name)
     return bool(named) or not NOT_VIBRATION.search(f"{channel.name} {channel.unit}")

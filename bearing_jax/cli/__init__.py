@@ -10,15 +10,20 @@ from bearing_jax.cli import (
     data,
     demo,
     denoise,
+    diagnose,
     evaluate,
     experiment,
     inspect,
     predict,
     simulate,
     train,
+    trend,
 )
 from bearing_jax.cli.console import show_error
-from bearing_jax.errors import BearingError
+from bearing_jax.cli.runtime import join_hosts
+from bearing_jax.errors import BearingError, InputError
+
+SHARED = ("denoise", "diagnose", "predict", "trend", "experiment")
 
 app = typer.Typer(
     help="Clean rolling-bearing vibration and say what is wrong with the bearing.",
@@ -31,6 +36,8 @@ for command in (
     demo.demo,
     simulate.simulate,
     inspect.inspect,
+    diagnose.diagnose,
+    trend.trend,
     denoise.denoise,
     train.train,
     evaluate.evaluate,
@@ -51,9 +58,21 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     _: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
+    distributed: bool = typer.Option(
+        False, "--distributed", help="Share files and experiments among a cluster's processes."
+    ),
+    coordinator: str | None = typer.Option(
+        None, help="HOST:PORT of process 0, without a scheduler."
+    ),
+    processes: int | None = typer.Option(None, help="How many there are."),
+    process_id: int | None = typer.Option(None, help="Which this is, from 0."),
 ) -> None:
-    pass
+    if distributed or (coordinator, processes, process_id) != (None, None, None):
+        if context.invoked_subcommand not in SHARED:
+            raise InputError(f"only {', '.join(SHARED)} run on several hosts")
+        join_hosts(coordinator, processes, process_id)
 
 
 def main() -> None:

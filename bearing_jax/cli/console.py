@@ -1,23 +1,25 @@
 """Results go to standard output; progress and warnings go to standard error."""
 
+from __future__ import annotations
+
 import json
 import logging
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import typer
 
-from bearing_jax.errors import BearingError
-from bearing_jax.recording import Recording
+if TYPE_CHECKING:
+    from bearing_jax.recording import Recording
 
 log = logging.getLogger(__name__)
 
 LOGGED_STEPS = 5  # progress lines a stage, where a line cannot be redrawn
 
 
-def show_error(error: Exception) -> None:
+def show_error(error: Exception | str) -> None:
     print(f"error: {str(error) or type(error).__name__}", file=sys.stderr)
 
 
@@ -39,22 +41,62 @@ class ProgressLines:
         self._last = stage, step
 
 
-def for_each(files: Sequence[Path], work: Callable[[Path], None]) -> None:
-    """A bad file is reported and sets the exit status, but does not stop the rest."""
-    failed = False
-    for file in files:
-        try:
-            work(file)
-        except BearingError as error:
-            show_error(error)
-            failed = True
-    if failed:
+class Result(NamedTuple):
+    fields: dict[str, Any]
+    text: str
+    wrote: Any = None  # a path, or several
+
+
+def for_each(
+    files: Sequence[Path],
+    work: Callable[[Path], Result],
+    as_json: bool,
+    *,
+    job: object = None,
+    then: Callable[[list[dict[str, Any]], list[str]], None] | None = None,
+) -> None:
+    """Show each file's result. A bad file sets the exit status, but does not stop the rest.
+
+    With a `job`, a run over several files skips those that an earlier one finished. `then` gets
+    all results and errors.
+    """
+    from bearing_jax.batch import map_files
+    from bearing_jax.hosts import is_leader
+
+    def plain(file: Path) -> tuple:
+        fields, text, wrote = work(file)
+        paths = wrote if isinstance(wrote, list) else [wrote]
+        return fields, text, [str(path) for path in paths if path]
+
+    results: list[dict[str, Any]] = []
+    failures, remembered = [], 0
+    job = job if len(files) > 1 else None
+    for outcome in map_files(plain, files, job=job, wrote=lambda result: result[2]):
+        remembered += outcome.remembered
+        if not is_leader():
+            continue
+        if outcome.error:
+            show_error(outcome.error)
+            failures.append(outcome.error)
+        else:
+            fields, text, _ = outcome.result
+            show(fields, text, as_json)
+            results += [fields] if then else []
+    if remembered:
+        log.info("An earlier run had finished %d of these; --fresh does them again.", remembered)
+    if then and results:
+        then(results, failures)
+    if failures:
         raise typer.Exit(1)
 
 
-def announce(recording: Recording) -> None:
+def warn(recording: Recording) -> None:
     for notice in recording.notices:
         log.warning("%s: %s.", recording.source, notice)
+
+
+def announce(recording: Recording) -> None:
+    warn(recording)
     if len(recording.channels) > 1:
         names = ", ".join(recording.names)
         log.info("%s: using %s, of %s.", recording.source, recording.channel.name, names)

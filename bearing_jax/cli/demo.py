@@ -5,6 +5,7 @@ import typer
 
 from bearing_jax.cli import console, options
 from bearing_jax.cli.descriptions import describe_evaluation, describe_modes, describe_prediction
+from bearing_jax.cli.findings import describe_diagnosis
 from bearing_jax.cli.runtime import keep_compiled_code
 
 
@@ -15,7 +16,7 @@ def demo(
     ] = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Denoise, train and predict on simulated data, offline."""
+    """Denoise, train, predict and diagnose on simulated data, offline."""
     import bearing_jax as bj
     from bearing_jax.io.writing import unused_path
 
@@ -28,4 +29,5 @@ def demo(
     print("\n2. Trained a GAT on other bearings of that rig")
     print(describe_evaluation(shown.trained.test))
     print(f"\n3. Classed the recording\n{describe_prediction(shown.recording, shown.prediction)}")
-    print(f"\nThe recordings, the plot and the model are in {output}")
+    print(f"\n4. Diagnosed it without labels\n{describe_diagnosis(shown.diagnosis)}")
+    print(f"\nThe recordings, the plot and the model are in {output}. Open {shown.report}")

@@ -36,6 +36,7 @@ def denoise(
     fs: options.Fs = None,
     channel: options.Channel = None,
     seed: options.Seed = 0,
+    fresh: options.Fresh = False,
     json: options.Json = False,
 ) -> None:
     """Remove noise from recordings."""
@@ -67,7 +68,7 @@ def denoise(
     check_outputs([*outputs.values(), *plots.values()], files)
     keep_compiled_code()
 
-    def work(file: Path) -> None:
+    def work(file: Path) -> console.Result:
         recording = read(file, fs=fs, channel=channel)
         console.announce(recording)
         result = denoise_file(recording, outputs[file], preset=settings, seed=seed)
@@ -87,6 +88,9 @@ def denoise(
             "kept": result.kept.tolist(),
         }
         heading = f"{file} ({recording.channel.name}) -> {outputs[file]}"
-        console.show(fields, f"{heading}\n{describe_modes(result, recording.fs)}", json)
+        text = f"{heading}\n{describe_modes(result, recording.fs)}"
+        return console.Result(fields, text, [outputs[file], plots.get(file)])
 
-    console.for_each(files, work)
+    targets = (output or Path()).resolve(), plot and plot.resolve()
+    job = None if fresh else ("denoise", settings, fs, channel, seed, targets)
+    console.for_each(files, work, json, job=job)

@@ -10,6 +10,10 @@ from bearing_jax.cli.runtime import keep_compiled_code
 def evaluate(
     model: options.ModelFile,
     data: Annotated[str, typer.Argument(help=options.DATA_HELP)],
+    rpm: options.Rpm = None,
+    bearing: options.Bearing = None,
+    orders: options.Orders = None,
+    geometry: options.Geometry = None,
     fs: options.Fs = None,
     channel: options.Channel = None,
     model_code: options.ModelCode = None,
@@ -20,5 +24,13 @@ def evaluate(
 
     keep_compiled_code()
     loaded = bj.load_model(model, module=model_code)
-    result = bj.evaluate(loaded, data, fs=fs, channel=channel, progress=console.ProgressLines())
+    result = bj.evaluate(
+        loaded,
+        data,
+        fs=fs,
+        channel=channel,
+        rpm=rpm,
+        orders=options.orders_from(bearing, orders, geometry),
+        progress=console.ProgressLines(),
+    )
     console.show(evaluation_fields(loaded.name, result), describe_evaluation(result), json)

@@ -20,10 +20,10 @@ def inspect(
     plots = output_paths(files, plot, PLOT_FORMATS, mark="") if plot else {}
     check_outputs(plots.values(), files)
 
-    def work(file: Path) -> None:
+    def work(file: Path) -> console.Result:
         result = bj.inspect(bj.read(file, fs=fs, channel=channel))
         if plot:
             bj.plot_recording(result.recording, plots[file])
-        console.show(inspection_fields(result), describe_inspection(result), json)
+        return console.Result(inspection_fields(result), describe_inspection(result))
 
-    console.for_each(files, work)
+    console.for_each(files, work, json)

@@ -1,9 +1,15 @@
 """Options that several commands share."""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from bearing_jax import geometry as geometries
+from bearing_jax.errors import InputError, check_positive
+from bearing_jax.geometry import BEARINGS
+from bearing_jax.units import check_unit
 
 DATA_HELP = (
     "A manifest CSV, a folder with one subfolder a class, a folder of CWRU files, or `cwru`."
@@ -21,3 +27,56 @@ ModelCode = Annotated[
     str | None, typer.Option(help="FILE.py:CLASS, if the model was trained with your own module.")
 ]
 Plot = Annotated[Path | None, typer.Option(help="A .png, .pdf or .svg file, or a folder.")]
+Report = Annotated[Path | None, typer.Option(help="An .html file to write a report to.")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Redo files that an earlier run finished.")]
+Rpm = Annotated[
+    float | None, typer.Option(help="Shaft speed, to within 6 %. [default: the file's]")
+]
+Bearing = Annotated[str | None, typer.Option(help=f"A catalogue name: {', '.join(BEARINGS)}.")]
+Orders = Annotated[
+    str | None, typer.Option(help="BPFO,BPFI,BSF,FTF as multiples of the shaft speed.")
+]
+Geometry = Annotated[
+    str | None, typer.Option(help="BALLS,BALL_DIAMETER,PITCH_DIAMETER[,CONTACT_ANGLE_DEG].")
+]
+Tach = Annotated[
+    str | None,
+    typer.Option(help="The channel with a tachometer or a speed in rpm. [default: by its name]"),
+]
+Pulses = Annotated[float, typer.Option(help="The tachometer's pulses in one turn.")]
+Unit = Annotated[
+    str | None,
+    typer.Option(help="The vibration's unit, such as g or m/s2, in place of the file's."),
+]
+
+
+def orders_from(
+    bearing: str | None, orders: str | None, geometry: str | None
+) -> geometries.Orders | None:
+    if sum(given is not None for given in (bearing, orders, geometry)) > 1:
+        raise InputError("give only one of --bearing, --orders and --geometry")
+    if geometry is not None:
+        balls, *sizes = _numbers("--geometry", geometry, (3, 4))
+        return geometries.fault_orders(int(balls) if balls.is_integer() else balls, *sizes)  # type: ignore[arg-type]
+    return geometries.find_orders(
+        bearing, None if orders is None else _numbers("--orders", orders, (4,))
+    )
+
+
+def _numbers(option: str, text: str, counts: tuple[int, ...]) -> list[float]:
+    with contextlib.suppress(ValueError):
+        if len(numbers := [float(part) for part in text.split(",")]) in counts:
+            return numbers
+    wanted = " or ".join(map(str, counts))
+    raise InputError(f"{option} takes {wanted} numbers with commas between them, got {text!r}")
+
+
+def check_diagnosis(report: Path | None, rpm: float | None, unit: str | None) -> None:
+    """Before any file is read."""
+    from bearing_jax.io.writing import REPORT_FORMATS, check_format
+
+    if report:
+        check_format(report, REPORT_FORMATS)
+    if rpm is not None:
+        check_positive("--rpm", rpm)
+    check_unit(unit)

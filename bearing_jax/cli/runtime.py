@@ -1,21 +1,39 @@
 """JAX settings that suit a short-lived process. The library itself changes none."""
 
-import contextlib
 import os
 
-import platformdirs
+from bearing_jax.errors import InputError, check_count
 
 
 def keep_compiled_code() -> None:
     """Cache compiled code in a private folder, unless the user has set JAX's own cache."""
     import jax
 
+    from bearing_jax.cache import cache_folder
+
     if "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS" not in os.environ:
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
-    if "JAX_COMPILATION_CACHE_DIR" in os.environ:
-        return
-    folder = platformdirs.user_cache_path("bearing-jax")
-    with contextlib.suppress(OSError):  # without a cache it only runs slower
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.chmod(0o700)  # whoever can write here can run code as this user
+    if "JAX_COMPILATION_CACHE_DIR" not in os.environ and (folder := cache_folder()):
         jax.config.update("jax_compilation_cache_dir", str(folder))
+
+
+def join_hosts(coordinator: str | None, processes: int | None, process_id: int | None) -> None:
+    """With none of the three, JAX asks Slurm, Open MPI or the TPU's host for them."""
+    import jax
+
+    given = [value is not None for value in (coordinator, processes, process_id)]
+    if any(given) and not all(given):
+        raise InputError("give all of --coordinator, --processes and --process-id, or none")
+    if processes is not None:
+        check_count("--processes", processes, 1)
+        check_count("--process-id", process_id, 0, processes - 1)
+    try:
+        jax.distributed.initialize(
+            coordinator,
+            processes,
+            process_id,
+            coordinator_bind_address=coordinator,  # JAX would listen on every interface
+            cluster_detection_method="deactivate" if coordinator else None,
+        )
+    except (RuntimeError, ValueError) as error:
+        raise InputError(f"cannot join the other hosts: {error}") from error

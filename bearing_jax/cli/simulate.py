@@ -5,6 +5,7 @@ import typer
 
 from bearing_jax.cli import options
 from bearing_jax.errors import InputError
+from bearing_jax.geometry import BEARINGS
 
 
 def simulate(
@@ -24,27 +25,38 @@ def simulate(
     seconds: Annotated[float, typer.Option(help="Each recording's length.")] = 4.0,
     fs: Annotated[float, typer.Option("--fs", help="Sample rate in Hz.")] = 12_000.0,
     rpm: Annotated[float, typer.Option(help="Shaft speed.")] = 1_797.0,
-    orders: Annotated[
-        str | None, typer.Option(help="BPFO,BPFI,BSF,FTF as shaft orders. [default: a 6205's]")
+    end_rpm: Annotated[
+        float | None,
+        typer.Option(help="Run up or down to this speed. A MAT file then holds a tachometer too."),
+    ] = None,
+    bearing: options.Bearing = None,
+    orders: options.Orders = None,
+    geometry: options.Geometry = None,
+    snapshots: Annotated[
+        int | None, typer.Option(help="Write this many days of a machine whose fault grows.")
     ] = None,
     snr_db: Annotated[float, typer.Option(help="The fault's power over the noise's.")] = 0.0,
     bearings: Annotated[int, typer.Option(help="Bearings a class, for a rig.")] = 8,
     seed: options.Seed = 0,
 ) -> None:
-    """Simulate one recording, or a labelled rig with its manifest."""
+    """Simulate one recording, a labelled rig or a machine's history. The default is a 6205."""
     import bearing_jax as bj
     from bearing_jax.datasets.simulator import FAULTS
 
     settings: dict[str, Any] = {"seconds": seconds, "fs": fs, "rpm": rpm, "snr_db": snr_db}
-    if orders:
-        try:
-            settings["orders"] = [float(order) for order in orders.split(",")]
-        except ValueError as error:
-            raise InputError(f"--orders must be four numbers, got {orders!r}") from error
-    if output.is_dir() or not output.suffix:
+    settings["orders"] = options.orders_from(bearing, orders, geometry) or BEARINGS["6205"]
+    compound = "+".join(fault or ["outer"])
+    if output.suffix and not output.is_dir() and snapshots is None:
+        settings["rpm"] = rpm if end_rpm is None else (rpm, end_rpm)
+        made = bj.simulate(compound, seed=seed, **settings)
+        tach = None if end_rpm is None else made.tach
+        bj.write_signal(output, made.signal, fs=made.fs, rpm=made.rpm, tach=tach)
+        print(f"Wrote {output}")
+    elif end_rpm is not None:
+        raise InputError("--end-rpm is for one recording; give -o a file's name")
+    elif snapshots is not None:
+        bj.write_history(output, compound, days=snapshots, seed=seed, **settings)
+        print(f"Wrote {snapshots} snapshots to {output}")
+    else:
         rig = bj.simulate_rig(fault or FAULTS, bearings=bearings, seed=seed, **settings)
         print(f"Wrote {len(rig)} recordings and {bj.write_rig(output, rig)}")
-    else:
-        made = bj.simulate("+".join(fault or ["outer"]), seed=seed, **settings)
-        bj.write_signal(output, made.signal, fs=made.fs, rpm=made.rpm)
-        print(f"Wrote {output}")

@@ -31,7 +31,11 @@ def train(
     ] = "default",
     denoiser: Annotated[str | None, typer.Option(help="default, paper or none.")] = None,
     features: Annotated[
-        str | None, typer.Option(help="spectrum+envelope, spectrum or time.")
+        str | None,
+        typer.Option(
+            help="orders, spectrum+envelope, spectrum or time. "
+            "[default: orders if the speed and bearing are known]"
+        ),
     ] = None,
     augment: Annotated[
         bool,
@@ -44,6 +48,13 @@ def train(
     epochs: Annotated[int | None, typer.Option(help="Passes over the training data.")] = None,
     width: Annotated[int | None, typer.Option(help="The layers' width.")] = None,
     depth: Annotated[int | None, typer.Option(help="The number of layers.")] = None,
+    track_speed: Annotated[
+        bool, typer.Option("--track-speed", help="Resample at even shaft angles first.")
+    ] = False,
+    rpm: options.Rpm = None,
+    bearing: options.Bearing = None,
+    orders: options.Orders = None,
+    geometry: options.Geometry = None,
     fs: options.Fs = None,
     channel: options.Channel = None,
     seed: options.Seed = 0,
@@ -56,7 +67,9 @@ def train(
 
     output = output or unused_path(Path("model.npz"))
     keep_compiled_code()
-    examples = bj.load_dataset(data, fs=fs, channel=channel)
+    examples = bj.load_dataset(
+        data, fs=fs, channel=channel, rpm=rpm, orders=options.orders_from(bearing, orders, geometry)
+    )
     named = [Path(data), manifest_of(Path(data))] if data else []
     check_outputs([output], [*named, model.rpartition(":")[0], *(e.source for e in examples)])
     trained = bj.train(
@@ -69,6 +82,7 @@ def train(
         denoiser=denoiser,
         features=features,
         augment=augment,
+        track_speed=track_speed,
         window=window,
         nodes=nodes,
         epochs=epochs,

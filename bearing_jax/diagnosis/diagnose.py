@@ -17,9 +17,8 @@ from bearing_jax.diagnosis.findings import (
     evidence_for,
 )
 from bearing_jax.errors import InputError, about
-from bearing_jax.evidence.families import SLIP, UNKNOWN_SPEED
+from bearing_jax.evidence.families import SLIP
 from bearing_jax.evidence.inputs import as_recording, speed_of, with_unit
-from bearing_jax.evidence.shaft import SEARCH
 from bearing_jax.evidence.speed import Speed
 from bearing_jax.evidence.survey import Survey, survey, top_order
 from bearing_jax.geometry import FAULTS, Orders, find_orders
@@ -72,7 +71,7 @@ def diagnose(
         ):
             speed, clock = speed_of(recording, rpm, tach, pulses_per_turn)
             channels = vibration_channels(recording, clock)
-            return judge_channels(channels, *survey_channels(channels, speed, geometry))
+            return _conclude(recording, channels, *_survey_usable(channels, speed, geometry))
 
     if isinstance(signal, Recording | str | os.PathLike | Mapping):
         return one(signal)
@@ -83,7 +82,7 @@ def diagnose(
     return _stacked([one(first), *in_threads(one, rest)], rows.shape[:-1])
 
 
-def survey_channels(
+def _survey_usable(
     channels: Sequence[Channel], speed: Speed, orders: Orders | None
 ) -> tuple[Survey, list[int | str]]:
     """The survey, and each channel's place in it, or why it has none."""
@@ -104,8 +103,8 @@ def survey_channels(
     return survey(signals, speed, orders), places
 
 
-def judge_channels(
-    channels: Sequence[Channel], found: Survey, places: list[int | str]
+def _conclude(
+    recording: Recording, channels: Sequence[Channel], found: Survey, places: list[int | str]
 ) -> Diagnosis:
     results = list(map(partial(_judge_channel, found), channels, places))
     chosen = _nearest([result for result in results if result.envelope])
@@ -126,6 +125,7 @@ def judge_channels(
         rpm_range=tuple(60 * hz * share for share in steadied.swing),
         tracked_by=None if steadied.source == "steady" else steadied.source,
         orders=found.orders,
+        recording=recording,
     )
 
 
@@ -133,22 +133,17 @@ def _judge_channel(found: Survey, channel: Channel, place: int | str) -> Channel
     if isinstance(place, str):
         scores = dict.fromkeys(FAULTS if found.orders else (), 0.0)
         return ChannelDiagnosis(
-            channel.name, "unclear", place, None, scores, [], [], channel.unit, None, None, None
+            channel.name, "unclear", place, None, scores, [], [], channel.unit, *[None] * 4
         )
     search = found.search(place)
     ruling = rule.judge(search)
-    if ruling.verdict in FAULTS and _is_adrift(found):
-        reason = (
-            "impacts repeat, but the speed changes and its level does not show; add a tachometer"
-        )
+    if ruling.verdict in FAULTS and (doubt := found.doubt()):
+        reason = f"impacts repeat, but {doubt}"
         scores = {fault: min(score, rule.SUSPECT) for fault, score in ruling.scores.items()}
         ruling = ruling._replace(verdict="unclear", reason=reason, second=None, scores=scores)
     ranked = sorted(ruling.by_fault, key=lambda f: (f != ruling.verdict, -ruling.scores[f]))
     families = [ruling.by_fault[fault] for fault in ranked] + ruling.others
-    evidence = [
-        evidence_for(f, search, rule.source_of(f, search), f.fault == "ball" and ruling.in_bursts)
-        for f in families
-    ]
+    evidence = [evidence_for(family, search, ruling) for family in families]
     stranger = ruling.others and max(ruling.scores.values(), default=0) < rule.SUSPECT
     band = ruling.others[0].band if stranger else families[0].band if families else 0
     assert channel.fs
@@ -159,14 +154,10 @@ def _judge_channel(found: Survey, channel: Channel, place: int | str) -> Channel
         evidence[len(ranked) :],
         channel.unit,
         float(channel.samples.std(dtype=float)),
+        search.spectra.noise,
         velocity_rms(channel.samples, channel.fs, channel.unit),
         envelope_spectrum(search, band, top_order(found.orders)),
     )
-
-
-def _is_adrift(found: Survey) -> bool:
-    """Whether the speed is so uncertain that one fault's lines could pass for another's."""
-    return not found.shaft.confirmed and found.steadied.search > SEARCH + 2 * UNKNOWN_SPEED
 
 
 def _nearest(results: list[ChannelDiagnosis]) -> ChannelDiagnosis:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bearing_jax.diagnosis.rule import CLEAR, Ruling, source_of
 from bearing_jax.evidence.families import HARMONICS, SIDEBAND_HARMONICS, Family, Search
 from bearing_jax.geometry import Orders
 from bearing_jax.signal.demodulation import KINDS
@@ -31,6 +32,7 @@ class Evidence(NamedTuple):
     lines: list[Line]  # those at least 8 dB over the floor
     depth: float  # of the modulation; pure impacts come near 1
     amplitude: float  # the modulated part's RMS, in the channel's unit
+    clarity: float  # 1 or more if the lines are no accident, however shallow
     in_bursts: bool  # found from the spacing of impacts, which leave no sharp line
     source: str | None  # "mains" or "motor" where those could explain it
 
@@ -52,6 +54,7 @@ class ChannelDiagnosis(NamedTuple):
     families: list[Evidence]  # clear ones at no fault's rate, and not the shaft's
     unit: str | None
     rms: float | None
+    noise: float | None  # the RMS of the broadband floor
     velocity_mm_s: float | None  # RMS from 10 to 1000 Hz, where the unit is known
     envelope: EnvelopeSpectrum | None
 
@@ -71,15 +74,15 @@ class Diagnosis(NamedTuple):
     rpm_range: Any  # the lowest and highest
     tracked_by: Any  # "tachometer", "speed profile" or "signal"; None at steady speed
     orders: Orders | None
+    recording: Any
 
     @property
-    def families(self) -> list[Evidence]:
-        return next(c.families for c in self.channels if c.name == self.channel)
+    def nearest(self) -> ChannelDiagnosis:
+        return next(c for c in self.channels if c.name == self.channel and c.envelope)
 
 
-def evidence_for(
-    family: Family, search: Search, source: str | None = None, in_bursts: bool = False
-) -> Evidence:
+def evidence_for(family: Family, search: Search, ruling: Ruling) -> Evidence:
+    in_bursts = family.fault == "ball" and ruling.in_bursts
     spectra, fault, orders = search.spectra, family.fault, search.orders
     shaft_hz = search.order * spectra.step_hz
     places = [(harmonic, 0) for harmonic in range(1, HARMONICS + 1)]
@@ -102,14 +105,15 @@ def evidence_for(
         sorted(line for line in lines if line.margin_db >= VISIBLE_DB),
         family.depth,
         family.amplitude,
+        max(family.score / CLEAR, ruling.scores["ball"] if in_bursts else 0),
         in_bursts,
-        source,
+        source_of(family, search),
     )
 
 
 def envelope_spectrum(search: Search, band: int, top_order: float) -> EnvelopeSpectrum:
     spectra = search.spectra
-    count = min(int(top_order * search.order), np.count_nonzero(spectra.margins[:, band]))
+    count = min(int(top_order * search.order), int(np.count_nonzero(spectra.margins[:, band])))
     floor = np.repeat(spectra.floors[:, band], POOL)[:count]
     depth = np.sqrt(spectra.margins[:count, band] * floor)
     hz = np.arange(count, dtype=np.float32) * spectra.step_hz

@@ -47,5 +47,7 @@ def find_echo(spectra: Spectra, rate_hz: float, least_kurtosis: float) -> Echo |
     )
     ripples = once + np.minimum(once, twice)
     delay, band = np.unravel_index(ripples.argmax(), ripples.shape)
-    chance = 0.55 * np.linalg.norm(weights)  # a cell's logarithm scatters by about 0.55
-    return Echo(rate_hz / DELAYS[delay], int(bands[band]), float(ripples[delay, band]), chance)
+    chance = 0.55 * float(np.linalg.norm(weights))  # a cell's logarithm scatters by about 0.55
+    return Echo(
+        float(rate_hz / DELAYS[delay]), int(bands[band]), float(ripples[delay, band]), chance
+    )

@@ -118,11 +118,15 @@ class Search:
         return family._replace(
             depth=float(depths.max()),
             unmasked_depth=float(depths[family.band] / max(share, MASKED[1]) * masked),
-            amplitude=spectra.amplitude(depths),
+            amplitude=spectra.amplitude(np.sqrt(self._line_power(family.hz, over_floor=False))),
         )
 
     def depths(self, hz: float) -> np.ndarray:
         """How deeply the family modulates each band in which it shows."""
+        gathered = self.comb(np.array([hz / self.spectra.step_hz]))[0]
+        return np.sqrt(self._line_power(hz).clip(min=0)) * (gathered >= gathered.max() / 2)
+
+    def _line_power(self, hz: float, over_floor: bool = True) -> np.ndarray:
         point, spectra = hz / self.spectra.step_hz, self.spectra
         power = np.zeros(len(spectra.powers))
         for line in point * np.arange(1, DEPTH_HARMONICS + 1):
@@ -130,10 +134,9 @@ class Search:
             near = np.arange(
                 round(line - width), min(round(line + width) + 1, len(spectra.margins))
             )
-            excess = (spectra.margins[near] - 1).clip(min=-1) * spectra.floors[near // POOL]
+            excess = (spectra.margins[near] - over_floor) * spectra.floors[near // POOL]
             power += np.sum(excess, axis=0, where=spectra.margins[near] > 0) / LINE_WIDTH
-        gathered = self.comb(np.array([point]))[0]
-        return np.sqrt(power.clip(min=0)) * (gathered >= gathered.max() / 2)
+        return power
 
     def _index(self, points: np.ndarray) -> np.ndarray:
         return np.rint(points).astype(int).clip(0, len(self.weights) - 1)

@@ -29,8 +29,8 @@ def band_features(spectra: Spectra, shaft: Shaft, orders: Orders) -> np.ndarray:
         columns += _at_rate(every_line, points[apart] if apart.any() else points)
 
     families = Search(spectra, shaft, orders).families()
-    for fault in (*FAULTS, None):
-        own = (f for f in families if f.fault == fault and (fault or f.hz > 1.5 * shaft.hz))
+    for owner in (*FAULTS, None):
+        own = (f for f in families if f.fault == owner and (owner or f.hz > 1.5 * shaft.hz))
         family = next(own, Family(0.0, 0, 0.0, 0.0))
         columns += [_squash(family.score / 10), _squash(10 * family.depth)]
     rate = orders.strikes("ball") * shaft.hz

@@ -12,7 +12,7 @@ from bearing_jax.errors import InputError
 from bearing_jax.evidence.speed import Speed, known_speed
 from bearing_jax.io.reading import read
 from bearing_jax.recording import Channel, Recording
-from bearing_jax.sensors import is_speed, speed_channel
+from bearing_jax.sensors import is_speed, is_vibration, speed_channel
 from bearing_jax.signal.checks import as_signal
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,10 @@ def as_recording(given: Any, fs: float | None, channel: str | int | None) -> Rec
 def with_unit(recording: Recording, unit: str | None) -> Recording:
     if unit is None:
         return recording
-    channels = (c if is_speed(c) else replace(c, unit=unit) for c in recording.channels)
+    channels = (
+        replace(c, unit=unit) if is_vibration(c) or c is recording.channel else c
+        for c in recording.channels
+    )
     return replace(recording, channels=tuple(channels))
 
 

@@ -11,13 +11,15 @@ SEARCH = 0.06  # either side of the typed speed: an induction motor's slip, and 
 HARMONICS = np.arange(1, 21)
 MAINS_HZ = (50, 60)
 MAINS_DRIFT = 0.0012
-CONFIRMED = 7.0
+CONFIRMED = 6.0
+DECOYS = np.geomspace(0.6, 1.5, 400)
 DOUBT = 3.0  # what a speed at the end of the search must make up for
 
 
 class Shaft(NamedTuple):
     hz: float
     confirmed: bool  # False if no harmonics showed, and this is the typed speed
+    strength: float = np.inf  # of its harmonics, over what combs at other speeds gather
 
 
 def is_mains(hz: np.ndarray, step_hz: float) -> np.ndarray:
@@ -37,29 +39,35 @@ def shaft_of(channels: Sequence[Spectra], typed_hz: float, search: float = SEARC
     count = int(search * typed_hz / step * len(HARMONICS) * 2) + 1
     offsets = np.linspace(-1, 1, 2 * count + 1)
     speeds = typed_hz * (1 + search * offsets)
+    top_hz = HARMONICS[-1] * max(speeds[-1], typed_hz * DECOYS[-1])
+    lines = [_lines(spectra, top_hz) for spectra in channels]
 
-    def gather(multiples: np.ndarray) -> np.ndarray:
-        found = [_lines(spectra, speeds[:, None] * multiples) for spectra in channels]
-        return np.max(found, axis=0) * HARMONICS**-0.75
+    def gather(speeds: np.ndarray, shift: float = 0) -> np.ndarray:
+        hz = speeds[:, None] * (HARMONICS - shift)
+        return np.max([np.interp(hz, *line, right=0) for line in lines], axis=0) * HARMONICS**-0.75
 
-    lines = gather(HARMONICS)
-    # A fault near three times the speed, or a motor's field near twice, fills every third or
-    # second tooth of some comb. Only what is left without any such set shows the shaft.
-    own = (lines @ (HARMONICS[:, None] % np.arange(2, 11) > 0)).min(axis=1)
+    def own(teeth: np.ndarray) -> np.ndarray:
+        # A fault near three times the speed, or a motor's field near twice, fills every third or
+        # second tooth of some comb. Only what is left without any such set shows the shaft.
+        return (teeth @ (HARMONICS[:, None] % np.arange(2, 11) > 0)).min(axis=1)
+
+    teeth = gather(speeds)
     # Lines between the teeth mark a multiple of something slower, such as twice the cage's rate.
-    between = np.max([gather(HARMONICS - part).sum(axis=1) for part in (1 / 2, 1 / 3)], axis=0)
-    support = (own + 0.25 * lines.sum(axis=1) - 0.5 * between) / (1 + 4 * search * np.abs(offsets))
-    best = np.argmax(support - DOUBT * np.abs(offsets) ** 0.5)
-    if own[best] < CONFIRMED:
-        return Shaft(typed_hz, False)
-    return Shaft(float(speeds[best]), True)
+    between = np.max([gather(speeds, part).sum(axis=1) for part in (1 / 2, 1 / 3)], axis=0)
+    support = own(teeth) + 0.25 * teeth.sum(axis=1) - 0.5 * between
+    best = np.argmax(support / (1 + 4 * search * np.abs(offsets)) - DOUBT * np.abs(offsets) ** 0.5)
+    by_chance = np.percentile(own(gather(typed_hz * DECOYS)), 85)
+    strength = float(own(teeth)[best] - by_chance)
+    confirmed = strength >= CONFIRMED
+    return Shaft(float(speeds[best]) if confirmed else typed_hz, confirmed, strength)
 
 
-def _lines(spectra: Spectra, hz: np.ndarray) -> np.ndarray:
-    top = min(int(hz.max() / spectra.step_hz) + 2, len(spectra.tones))
-    points = np.arange(top) * spectra.step_hz
+def _lines(spectra: Spectra, top_hz: float) -> tuple[np.ndarray, np.ndarray]:
+    """Frequencies, and the evidence of a line at each in the spectrum or in any envelope."""
+    top = min(int(top_hz / spectra.step_hz) + 2, len(spectra.tones))
+    hz = np.arange(top) * spectra.step_hz
     # Mains harmonics are those of the synchronous speed too, which is what users often type.
-    trust = np.where(is_mains(points, 2 * spectra.step_hz), 0.25, 1)
+    trust = np.where(is_mains(hz, 2 * spectra.step_hz), 0.25, 1)
     in_tones = weight_of(spectra.tones[:top]).clip(min=0)
     in_envelopes = (weight_of(spectra.margins[:top].max(axis=1)) - 4).clip(min=0)
-    return np.interp(hz, points, (in_tones + in_envelopes) * trust, right=0)
+    return hz, (in_tones + in_envelopes) * trust

@@ -45,13 +45,22 @@ class Spectra(NamedTuple):
     @property
     def over_noise(self) -> np.ndarray:
         """The share of each band's power that stands over the broadband noise."""
-        density = self.powers / np.diff(self.bands_hz)[:, 0] + 1e-300
+        widths = np.diff(self.bands_hz)[:, 0] / self.bands_hz.max()
+        return 1 - self.noise**2 * widths / (self.powers + 1e-300)
+
+    @property
+    def noise(self) -> float:
+        """The RMS of white noise at the level of the quietest bands."""
+        density = self.powers / np.diff(self.bands_hz)[:, 0] * self.bands_hz.max()
         unfiltered = self.bands_hz[:, 1] < 0.85 * self.bands_hz.max()
-        return 1 - np.percentile(density[unfiltered], 10) / density
+        return float(np.sqrt(np.percentile(density[unfiltered], 10) + 1e-300))
 
     def amplitude(self, depths: np.ndarray) -> float:
-        """The RMS of what modulates the bands this deeply."""
-        return float(np.sqrt(np.max(depths * self.powers, where=KINDS != "squared", initial=0)))
+        """About the RMS of what modulates the bands this deeply. All wide bands count, so that
+        it does not jump as the best band changes."""
+        shares = np.diff(self.bands_hz)[:, 0] / self.bands_hz.max()
+        wide = (shares > 0.2) & (KINDS == "filter bank")
+        return float(np.sqrt(depths * self.powers / shares)[wide].mean())
 
 
 def spectra_of(rows: np.ndarray, fs: float, shaft_hz: float, top_order: float) -> list[Spectra]:
@@ -66,7 +75,8 @@ def spectra_of(rows: np.ndarray, fs: float, shaft_hz: float, top_order: float) -
         return _demodulate_rows(padded_spectrum(segments), np.int32(length // 2))
 
     pairs = np.array([(row, start) for row in range(len(rows)) for start in starts])
-    step, sums = min(max(SAMPLES_AT_ONCE // length, 1), 16), {}
+    step = min(max(SAMPLES_AT_ONCE // length, 1), 16)
+    sums: dict[int, list] = {}
     for first in range(0, len(pairs), step):
         chunk = pairs[first : first + step]
         found = map_rows(analyse, chunk, rows_at_once=step)

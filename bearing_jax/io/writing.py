@@ -15,6 +15,7 @@ from bearing_jax.errors import FileError
 SIGNAL_FORMATS = (".mat", ".npy", ".csv", ".wav")
 OUTPUT_MARK = "_denoised"  # ends the names we choose; a folder is read without such files
 PLOT_FORMATS = (".png", ".pdf", ".svg")
+REPORT_FORMATS = (".html", ".htm")
 
 
 @contextmanager
@@ -38,7 +39,7 @@ def atomically(path: str | os.PathLike) -> Iterator[BinaryIO]:
 
 def write_text(path: str | os.PathLike, text: str) -> None:
     with atomically(path) as file:
-        file.write(text.encode())
+        file.write(text.encode(errors="backslashreplace"))
 
 
 def check_format(path: Path, formats: Collection[str]) -> None:

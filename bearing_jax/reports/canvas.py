@@ -1,12 +1,16 @@
 """Figures made without pyplot, so that nothing global changes and no screen is needed."""
 
 import os
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from bearing_jax.io.writing import PLOT_FORMATS, atomically, check_format
+
+INK = "#27496d"
+_DRAWING = threading.Lock()  # Matplotlib's text layout is not safe across threads
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -18,10 +22,15 @@ def literal(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def save(figure: Figure, paths: Iterable[str | os.PathLike]) -> None:
+def tidy(figure: Figure) -> Figure:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def save(figure: Figure, paths: Iterable[str | os.PathLike]) -> None:
+    tidy(figure)
     for path in map(Path, paths):
         check_format(path, PLOT_FORMATS)
-        with atomically(path) as file:
+        with _DRAWING, atomically(path) as file:
             figure.savefig(file, format=path.suffix[1:].lower(), dpi=130)

@@ -21,7 +21,7 @@ class Bank(NamedTuple):
     """Bands of one width, overlapping by half from 0 Hz up unless VMD places them."""
 
     narrowing: int  # how many times narrower than the spectrum, at least
-    count: int
+    bands: int
     kind: str = "filter bank"
 
 
@@ -35,7 +35,7 @@ BANKS = (
     Bank(1, 1, "squared"),
     Bank(2, 3, "squared"),
 )
-KINDS = np.repeat([bank.kind for bank in BANKS], [bank.count for bank in BANKS])
+KINDS = np.repeat([bank.kind for bank in BANKS], [bank.bands for bank in BANKS])
 TONE_LIMIT = 300.0  # the most that a kept tone may stand over the floor
 OVERSAMPLING = 2  # points of an envelope spectrum to each independent bin
 MAX_POINTS = 16_384
@@ -102,7 +102,7 @@ def demodulate(spectrum: jax.Array, bins: Any) -> Envelopes:
 def _edges(bank: Bank, floor: jax.Array, filled: jax.Array) -> jax.Array:
     if bank.kind == "VMD mode":
         return _mode_bands(bank, floor, filled)
-    return jnp.asarray((np.arange(bank.count)[:, None] + [0, 2]) / (4 * bank.narrowing), "f4")
+    return jnp.asarray((np.arange(bank.bands)[:, None] + [0, 2]) / (4 * bank.narrowing), "f4")
 
 
 def _cell_freq(cells: int, filled: jax.Array) -> jax.Array:
@@ -126,8 +126,8 @@ def _mode_bands(bank: Bank, floor: jax.Array, filled: jax.Array) -> jax.Array:
     freq = _cell_freq(floor.size, filled)
     power = floor * freq  # or the rumble would draw every mode down
     power /= power.sum()
-    first = starts.uniform(bank.count, bank.count, jnp.float32) + 0.25 / bank.count
-    controls = Controls(bank.count, np.float32(500), None, np.int32(30))
+    first = starts.uniform(bank.bands, bank.bands, jnp.float32) + 0.25 / bank.bands
+    controls = Controls(bank.bands, np.float32(500), None, np.int32(30))
     gains, centers, _, _ = run_sweeps(freq, power, first, controls)
     weights = gains**2 * power[None] + 1e-30
     spread = jnp.sqrt(jnp.average((freq[None] - centers[:, None]) ** 2, axis=1, weights=weights))

@@ -1,0 +1,63 @@
+from pathlib import Path
+from typing import Any
+
+from bearing_jax.cli import console, options
+from bearing_jax.cli.findings import describe_diagnosis
+from bearing_jax.cli.runtime import keep_compiled_code
+
+
+def diagnose(
+    files: options.Files,
+    rpm: options.Rpm = None,
+    bearing: options.Bearing = None,
+    orders: options.Orders = None,
+    geometry: options.Geometry = None,
+    tach: options.Tach = None,
+    pulses_per_turn: options.Pulses = 1,
+    unit: options.Unit = None,
+    report: options.Report = None,
+    plot: options.Plot = None,
+    fs: options.Fs = None,
+    channel: options.Channel = None,
+    fresh: options.Fresh = False,
+    json: options.Json = False,
+) -> None:
+    """Say what is wrong with a bearing, without labels or training."""
+    import bearing_jax as bj
+    from bearing_jax.diagnosis.summaries import diagnosis_fields, urgency
+    from bearing_jax.io.reading import expand
+    from bearing_jax.io.writing import PLOT_FORMATS, check_outputs, output_paths
+
+    settings: dict[str, Any] = {
+        "orders": options.orders_from(bearing, orders, geometry),
+        "rpm": rpm,
+        "tach": tach,
+        "pulses_per_turn": pulses_per_turn,
+        "unit": unit,
+    }
+    options.check_diagnosis(report, rpm, unit)
+    files = expand(files)
+    plots = output_paths(files, plot, PLOT_FORMATS, mark="") if plot else {}
+    check_outputs([*plots.values(), *filter(None, [report])], files)
+    keep_compiled_code()
+
+    def work(file: Path) -> console.Result:
+        recording = bj.read(file, fs=fs, channel=channel)
+        console.warn(recording)
+        found = bj.diagnose(recording, **settings)
+        if plot:
+            bj.plot_diagnosis(found, plots[file])
+        return console.Result(diagnosis_fields(found), describe_diagnosis(found), plots.get(file))
+
+    def write_report(results: list[dict[str, Any]], failures: list[str]) -> None:
+        from bearing_jax.reports.html import MOST_DETAILED
+
+        results.sort(key=urgency)
+        first, rest = results[:MOST_DETAILED], results[MOST_DETAILED:]
+        detailed = (bj.diagnose(one["file"], fs=fs, channel=channel, **settings) for one in first)
+        assert report
+        bj.write_report(report, detailed, others=rest, failures=failures)
+        console.log.info("Wrote %s", report)
+
+    job = None if fresh else ("diagnose", settings, fs, channel, plot and plot.resolve())
+    console.for_each(files, work, json, job=job, then=write_report if report else None)
