@@ -1,32 +1,23 @@
 """Many files: several at a time, each alone in its faults, and none twice."""
 
-import contextlib
-import json
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import starmap
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 
-from bearing_jax.cache import cache_folder, cache_key
 from bearing_jax.devices import local_devices, with_these_settings
-from bearing_jax.errors import BearingError
 from bearing_jax.hosts import shared_out
 from bearing_jax.io.reading import expand
-from bearing_jax.io.writing import write_text
+from bearing_jax.outcomes import Outcome, attempt_once, stamp
 
 BYTES_AT_ONCE = 2**26  # of files in work together; a larger one goes alone
 MOST_THREADS = 8
-
-
-class Outcome(NamedTuple):
-    file: Path
-    result: Any  # None after an error
-    error: str | None
-    remembered: bool  # an earlier run finished it
 
 
 def map_files(
@@ -44,38 +35,8 @@ def map_files(
             result is kept in the user's cache, and stands until the file or the package changes.
         wrote: The files that a result names. It is worked out again if one has changed.
     """
-    folder = None if job is None else cache_folder()
-
-    def one(file: Path) -> tuple[Any, str | None, bool]:
-        entry = folder and folder / "results" / f"{cache_key(job, str(file), stamp(file))}.json"
-        if entry:
-            with contextlib.suppress(OSError, ValueError):
-                result, stamps = json.loads(entry.read_bytes())
-                if stamps == list(map(stamp, wrote(result))):
-                    return result, None, True
-        try:
-            result = work(file)
-        except BearingError as error:
-            return None, str(error), False
-        except (OSError, MemoryError) as error:
-            return None, f"{file}: {str(error) or 'out of memory'}", False
-        if entry:
-            with contextlib.suppress(BearingError):  # a full cache must not lose the result
-                write_text(entry, json.dumps([result, list(map(stamp, wrote(result)))]))
-        return result, None, False
-
-    paths = expand(map(Path, files))
-    outcomes = shared_out(paths, lambda share: _in_order(one, share))
-    return (Outcome(path, *outcome) for path, outcome in zip(paths, outcomes, strict=True))
-
-
-def stamp(file: str | Path) -> list | None:
-    """Changes whenever the file does."""
-    try:
-        stat = Path(file).stat()
-    except OSError:
-        return None
-    return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, str(Path(file).resolve())]
+    one = partial(attempt_once, work, job, wrote)
+    return starmap(Outcome, shared_out(expand(map(Path, files)), partial(_in_order, one)))
 
 
 def _in_order(work: Callable[[Path], Any], files: Sequence[Path]) -> Iterator[Any]:

@@ -137,8 +137,14 @@ def map_rows(
         return result
 
     results = [run(0)]  # alone, so that one thread compiles
-    if len(rows) <= size:
+    if len(rows) > size:
+        threaded = on_cpu() and devices == 1
+        results += (in_threads if threaded else map)(run, range(size, len(rows), size))
+    return joined(results)
+
+
+def joined(results: list) -> Any:
+    """Batches of results as one batch."""
+    if len(results) == 1:
         return results[0]
-    threaded = on_cpu() and devices == 1
-    results += (in_threads if threaded else map)(run, range(size, len(rows), size))
     return jax.tree.map(lambda *leaves: np.concatenate(leaves), *results)

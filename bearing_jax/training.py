@@ -12,7 +12,7 @@ import jraph
 import numpy as np
 import optax
 
-from bearing_jax.devices import on_cpu, vmap_rows
+from bearing_jax.devices import devices_for, on_cpu, over_devices, vmap_rows
 from bearing_jax.errors import InputError, check_choice, check_count, check_positive
 from bearing_jax.graphs import take_graphs
 
@@ -76,17 +76,19 @@ def fit(
         check_count("seed", seed, 0)
     stride = min(d for d in range(1, schedule.epochs + 1) if _suits(d, schedule.epochs))
     data, validation = jax.device_put((data, validation))
+    devices = devices_for(len(seeds))
     states = _start(model, schedule, np.array(seeds, np.int32), data)
     pieces = []
     for done in range(stride, schedule.epochs + 1, stride):
-        states, curves = _run_epochs(model, schedule, stride, states, data, validation)
+        states, curves = _run_epochs(model, schedule, stride, devices, states, data, validation)
         pieces.append(jax.device_get(curves))
         on_epochs(done)
     curves = jax.tree.map(lambda *parts: np.concatenate(parts, axis=1), *pieces)
     if not np.isfinite(curves.loss).all():
         raise InputError("training diverged; lower the learning rate")
+    variables = jax.device_get(states[0]) if devices else states[0]  # off the mesh
     return [
-        (_of_seed(states[0], i), jax.tree.map(lambda c, i=i: c[i], curves))
+        (_of_seed(variables, i), jax.tree.map(lambda c, i=i: c[i], curves))
         for i in range(len(seeds))
     ]
 
@@ -134,11 +136,12 @@ def _loss_and_accuracy(logits: jax.Array, targets: jax.Array, weights: jax.Array
     return jnp.mean(losses * weights[targets]), jnp.mean(logits.argmax(axis=-1) == answers)
 
 
-@partial(jax.jit, static_argnums=(0, 1, 2), donate_argnums=3)
+@partial(jax.jit, static_argnums=(0, 1, 2, 3), donate_argnums=4)
 def _run_epochs(
     model: nn.Module,
     schedule: Schedule,
     epochs: int,
+    devices: tuple,
     states: tuple,
     data: Labelled,
     validation: Labelled | None,
@@ -179,7 +182,7 @@ def _run_epochs(
             held_out = _loss_and_accuracy(logits, validation.targets, jnp.ones_like(weights))
         return (variables, moments, key), Curves(loss.mean(), accuracy.mean(), *held_out)
 
-    return vmap_rows(lambda state: jax.lax.scan(epoch, state, length=epochs), states)
+    return over_devices(lambda state: jax.lax.scan(epoch, state, length=epochs), states, devices)
 
 
 def infer(model: nn.Module, variables: dict, graphs: jraph.GraphsTuple) -> tuple[Any, Any]:

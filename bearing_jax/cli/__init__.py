@@ -1,5 +1,6 @@
 """The `bearing-jax` command. Each command imports its work only when it runs."""
 
+import gc
 import io
 import logging
 import sys
@@ -76,6 +77,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # importing JAX makes many objects, and frees none
     log = logging.getLogger("bearing_jax")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
@@ -86,3 +88,5 @@ def main() -> None:
     except (BearingError, OSError, MemoryError) as error:
         show_error(error)
         sys.exit(1)
+    finally:
+        gc.freeze()  # or Python would comb through all of JAX's objects on the way out

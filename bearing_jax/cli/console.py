@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 import logging
 import sys
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import typer
 
 if TYPE_CHECKING:
+    from bearing_jax.outcomes import Outcome
     from bearing_jax.recording import Recording
 
 log = logging.getLogger(__name__)
@@ -44,37 +46,39 @@ class ProgressLines:
 class Result(NamedTuple):
     fields: dict[str, Any]
     text: str
-    wrote: Any = None  # a path, or several
+    wrote: Sequence[str] = ()
 
 
 def for_each(
     files: Sequence[Path],
     work: Callable[[Path], Result],
     as_json: bool,
-    *,
-    job: object = None,
+    job: object,
     then: Callable[[list[dict[str, Any]], list[str]], None] | None = None,
 ) -> None:
-    """Show each file's result. A bad file sets the exit status, but does not stop the rest.
-
-    With a `job`, a run over several files skips those that an earlier one finished. `then` gets
-    all results and errors.
-    """
+    """Unless `job` is None, a run over several files skips those that an earlier one finished."""
     from bearing_jax.batch import map_files
     from bearing_jax.hosts import is_leader
 
-    def plain(file: Path) -> tuple:
-        fields, text, wrote = work(file)
-        paths = wrote if isinstance(wrote, list) else [wrote]
-        return fields, text, [str(path) for path in paths if path]
+    job = job if len(files) > 1 else None
+    outcomes = map_files(work, files, job=job, wrote=lambda result: Result(*result).wrote)
+    if is_leader():
+        show_each(outcomes, as_json, then)
+    else:
+        deque(outcomes, maxlen=0)
 
+
+def show_each(
+    outcomes: Iterable[Outcome],
+    as_json: bool,
+    then: Callable[[list[dict[str, Any]], list[str]], None] | None = None,
+) -> None:
+    """A bad file sets the exit status, but does not stop the rest. `then` gets all results and
+    errors."""
     results: list[dict[str, Any]] = []
     failures, remembered = [], 0
-    job = job if len(files) > 1 else None
-    for outcome in map_files(plain, files, job=job, wrote=lambda result: result[2]):
+    for outcome in outcomes:
         remembered += outcome.remembered
-        if not is_leader():
-            continue
         if outcome.error:
             show_error(outcome.error)
             failures.append(outcome.error)

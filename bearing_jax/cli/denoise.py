@@ -89,7 +89,9 @@ def denoise(
         }
         heading = f"{file} ({recording.channel.name}) -> {outputs[file]}"
         text = f"{heading}\n{describe_modes(result, recording.fs)}"
-        return console.Result(fields, text, [outputs[file], plots.get(file)])
+        return console.Result(
+            fields, text, [str(paths[file]) for paths in (outputs, plots) if paths]
+        )
 
     targets = (output or Path()).resolve(), plot and plot.resolve()
     job = None if fresh else ("denoise", settings, fs, channel, seed, targets)

@@ -47,7 +47,9 @@ def diagnose(
         found = bj.diagnose(recording, **settings)
         if plot:
             bj.plot_diagnosis(found, plots[file])
-        return console.Result(diagnosis_fields(found), describe_diagnosis(found), plots.get(file))
+        return console.Result(
+            diagnosis_fields(found), describe_diagnosis(found), [str(plots[file])] if plot else []
+        )
 
     def write_report(results: list[dict[str, Any]], failures: list[str]) -> None:
         from bearing_jax.reports.html import MOST_DETAILED

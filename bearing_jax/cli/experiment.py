@@ -21,6 +21,7 @@ def experiment(
 ) -> None:
     """Run a grid of models, protocols and settings. A rerun skips finished cells."""
     import bearing_jax as bj
+    from bearing_jax.hosts import is_leader
     from bearing_jax.reports.tables import markdown_report
 
     keep_compiled_code()
@@ -29,4 +30,5 @@ def experiment(
     results = bj.run_experiment(
         file, output, quick=quick, only=only, progress=console.ProgressLines()
     )
-    print(f"{markdown_report(results)}\nWrote tables and figures to {output}")
+    if is_leader():
+        print(f"{markdown_report(results)}\nWrote tables and figures to {output}")

@@ -15,6 +15,7 @@ def inspect(
     import bearing_jax as bj
     from bearing_jax.io.reading import expand
     from bearing_jax.io.writing import PLOT_FORMATS, check_outputs, output_paths
+    from bearing_jax.outcomes import attempt
 
     files = expand(files)
     plots = output_paths(files, plot, PLOT_FORMATS, mark="") if plot else {}
@@ -26,4 +27,4 @@ def inspect(
             bj.plot_recording(result.recording, plots[file])
         return console.Result(inspection_fields(result), describe_inspection(result))
 
-    console.for_each(files, work, json)
+    console.show_each((attempt(work, file) for file in files), json)

@@ -23,8 +23,8 @@ def predict(
 ) -> None:
     """Class recordings with a trained model."""
     import bearing_jax as bj
-    from bearing_jax.batch import stamp
     from bearing_jax.io.reading import expand
+    from bearing_jax.outcomes import stamp
 
     running: dict[str, Any] = {"rpm": rpm, "tach": tach, "pulses_per_turn": pulses_per_turn}
     running["orders"] = options.orders_from(bearing, orders, geometry)

@@ -1,6 +1,7 @@
 """JAX settings that suit a short-lived process. The library itself changes none."""
 
 import os
+from pathlib import Path
 
 from bearing_jax.errors import InputError, check_count
 
@@ -9,12 +10,16 @@ def keep_compiled_code() -> None:
     """Cache compiled code in a private folder, unless the user has set JAX's own cache."""
     import jax
 
+    from bearing_jax import executables
     from bearing_jax.cache import cache_folder
 
     if "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS" not in os.environ:
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     if "JAX_COMPILATION_CACHE_DIR" not in os.environ and (folder := cache_folder()):
         jax.config.update("jax_compilation_cache_dir", str(folder))
+    chosen = jax.config.values["jax_compilation_cache_dir"]
+    if chosen and "://" not in chosen and jax.config.values["jax_enable_compilation_cache"]:
+        executables.keep_in(Path(chosen))
 
 
 def join_hosts(coordinator: str | None, processes: int | None, process_id: int | None) -> None:

@@ -8,9 +8,9 @@ import jax
 import numpy as np
 import scipy.fft
 
-from bearing_jax.denoising import pearson, rivals, tuned_vmd
+from bearing_jax.denoising import pearson, rivals, segments, tuned_vmd
 from bearing_jax.denoising.settings import RIVAL_METHODS, Denoiser, denoiser
-from bearing_jax.devices import map_rows
+from bearing_jax.devices import joined, map_rows
 from bearing_jax.errors import InputError, check_count, check_positive
 from bearing_jax.signal.checks import as_signal, working_dtype
 
@@ -111,12 +111,17 @@ def denoise_rows(
 def _with_vmd(
     rows: np.ndarray, settings: Denoiser, seed: int, dtype: np.dtype, on_rows: Callable
 ) -> Denoised:
-    tuned = map_rows(
-        lambda chunk: tuned_vmd.search_and_clean(chunk, seed, settings, dtype),
-        rows,
-        rows_at_once=GAINS_AT_ONCE // (settings.population * settings.k_range[1] * rows.shape[1]),
-        on_rows=on_rows,
-    )
+    if rows.shape[1] > segments.LONGEST_WHOLE:
+        tuned = joined([segments.search_and_clean(row, seed, settings, dtype) for row in rows])
+        on_rows(len(rows))
+    else:
+        gains = settings.population * settings.k_range[1] * rows.shape[1]
+        tuned = map_rows(
+            lambda chunk: tuned_vmd.search_and_clean(chunk, seed, settings, dtype),
+            rows,
+            rows_at_once=GAINS_AT_ONCE // gains,
+            on_rows=on_rows,
+        )
     position, fitness = tuned.history
     if not np.isfinite(fitness[:, -1]).all():
         raise InputError("the objective gave no finite value for any K and alpha")

@@ -1,6 +1,5 @@
 """The compiled core: search for K and alpha, decompose with the winner, and select."""
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -9,7 +8,8 @@ import numpy as np
 
 from bearing_jax.denoising import objectives, pearson, shrinkage
 from bearing_jax.denoising.settings import Denoiser
-from bearing_jax.devices import vmap_rows
+from bearing_jax.devices import devices_for, over_devices
+from bearing_jax.executables import kept_jit
 from bearing_jax.search import blind, ga, woa
 from bearing_jax.search.population import Best, Box, minimize
 from bearing_jax.signal import starts
@@ -33,10 +33,19 @@ class Tuned(NamedTuple):
     centers: Any
     correlations: Any
     kept: Any
-    history: Best  # positions are (K, alpha)
+    history: Any  # a `Best` whose positions are (K, alpha); None where nothing was searched for
 
 
-def search_and_clean(rows: np.ndarray, seed: int, settings: Denoiser, dtype: np.dtype) -> Tuned:
+class Settled(NamedTuple):
+    """In place of a search."""
+
+    position: Any
+    spectrum: Any  # DCT magnitudes to solve the modes on
+
+
+def search_and_clean(
+    rows: np.ndarray, seed: int, settings: Denoiser, dtype: np.dtype, settled: Settled | None = None
+) -> Tuned:
     """Denoise signals that have no mean. The transforms at their exact length run on the host,
     so that nearby lengths share compiled code."""
     length = rows.shape[-1]
@@ -44,9 +53,9 @@ def search_and_clean(rows: np.ndarray, seed: int, settings: Denoiser, dtype: np.
     padded = np.pad((rows / scale).astype(dtype), ((0, 0), (0, coefficients.shape[-1] - length)))
     # A user's objective sees waveforms, so only then is the length compiled in.
     exact_length = length if callable(settings.objective) else None
-    tuned = jax.device_get(
-        _tune_rows(coefficients, padded, np.int32(length), np.int32(seed), settings, exact_length)
-    )
+    static = {"settings": settings, "exact_length": exact_length, "devices": devices_for(len(rows))}
+    numbers = np.int32(length), np.int32(seed)
+    tuned = jax.device_get(_tune_rows((coefficients, padded), *numbers, settled, **static))
     modes = synthesise(tuned.modes, length)
     if tuned.signal is None:
         clean = modes.sum(axis=1, where=tuned.kept[..., None])
@@ -56,33 +65,46 @@ def search_and_clean(rows: np.ndarray, seed: int, settings: Denoiser, dtype: np.
     return tuned._replace(signal=clean * scale, modes=modes)
 
 
-@partial(jax.jit, static_argnums=(4, 5))
+@kept_jit
 def _tune_rows(
-    coefficients: jax.Array,
-    padded: jax.Array,
+    rows: tuple[jax.Array, jax.Array],
     length: jax.Array,
     seed: jax.Array,
-    settings: Denoiser,
-    exact_length: int | None,
-) -> Tuned:
-    tune = partial(_tune, settings=settings, exact_length=exact_length)
-    return vmap_rows(lambda row: tune(row[0], row[1], length, seed), (coefficients, padded))
-
-
-def _tune(
-    coefficients: jax.Array,
-    padded: jax.Array,
-    length: jax.Array,
-    seed: jax.Array,
+    settled: Settled | None,
     *,
     settings: Denoiser,
     exact_length: int | None,
+    devices: tuple,
 ) -> Tuned:
-    searching, probing = jax.random.split(jax.random.key(seed))
-    spectrum = prepare(coefficients, length)
-    shrinks = settings.selection == "shrink" or settings.objective == "risk"
-    found = shrinkage.candidates(padded, spectrum.length, probing) if shrinks else None
+    def tune(row: tuple[jax.Array, jax.Array]) -> Tuned:
+        coefficients, padded = row
+        searching, probing = jax.random.split(jax.random.key(seed))
+        deciding = settled.spectrum if settled else coefficients
+        spectrum = prepare(deciding, length)
+        shrinks = settings.selection == "shrink" or settings.objective == "risk"
+        found = shrinkage.candidates(padded, spectrum.length, probing) if shrinks else None
+        history = None
+        if settled is None:
+            history = _search(spectrum, found and found.risk, searching, settings, exact_length)
+        position = history.position[-1] if history else settled and settled.position
+        count, solution = _decompose(spectrum, position, settings)
+        gains, centers, _, _ = sort_by_center(solution, count)
+        in_use = jnp.arange(len(gains), dtype=jnp.int32) < count
+        filters = jnp.where(in_use[:, None], gains, 0)
+        correlations = pearson.correlations((filters * deciding[None])[:, 1:], deciding[1:])
+        if found and settings.selection == "shrink":
+            clean, kept = shrinkage.reconstruct(found, spectrum, gains, count)
+        else:
+            clean, kept = None, pearson.select(correlations, settings.min_correlation)
+        modes, centers = filters * coefficients[None], jnp.where(in_use, centers, 0)
+        return Tuned(clean, modes, centers, correlations, kept & in_use, history)
 
+    return over_devices(tune, rows, devices)
+
+
+def _search(
+    spectrum: Spectrum, risk: Any, key: jax.Array, settings: Denoiser, exact_length: int | None
+) -> Best:
     def fitness(position: jax.Array, args: tuple) -> jax.Array:
         spectrum, risk = args
         modes, solution = _decompose(spectrum, position, settings)
@@ -100,34 +122,25 @@ def _tune(
         score = objectives.ENVELOPE_SCORES[settings.objective]
         return objectives.best_mode_score(score, spectrum, solution.gains, modes)
 
-    lower, upper = jnp.array([settings.k_range, settings.alpha_range], padded.dtype).T
+    lower, upper = jnp.array(
+        [settings.k_range, settings.alpha_range], spectrum.coefficients.dtype
+    ).T
     alpha_step = (settings.alpha_range[1] - settings.alpha_range[0]) / settings.alpha_steps
     history = minimize(
         fitness,
         Box(lower, upper, step=jnp.array([1, alpha_step or 1], lower.dtype)),
         move=MOVES[settings.method],
-        key=searching,
+        key=key,
         population=settings.population,
         iterations=settings.iterations,
-        args=(spectrum, found and found.risk),
+        args=(spectrum, risk),
     )
     if settings.objective == "envelope-entropy":
         history = history._replace(score=history.score + jnp.log2(spectrum.length))
-    count, solution = _decompose(spectrum, history.position[-1], settings)
-    gains, centers, _, _ = sort_by_center(solution, count)
-    in_use = jnp.arange(len(gains), dtype=jnp.int32) < count
-    modes = jnp.where(in_use[:, None], gains * coefficients[None], 0)
-    correlations = pearson.correlations(modes[:, 1:], coefficients[1:])
-    if found and settings.selection == "shrink":
-        clean, kept = shrinkage.reconstruct(found, spectrum, gains, count)
-    else:
-        clean, kept = None, pearson.select(correlations, settings.min_correlation)
-    return Tuned(clean, modes, jnp.where(in_use, centers, 0), correlations, kept & in_use, history)
+    return history
 
 
-def _decompose(
-    spectrum: Spectrum, position: jax.Array, settings: Denoiser
-) -> tuple[jax.Array, Solution]:
+def _decompose(spectrum: Spectrum, position: Any, settings: Denoiser) -> tuple[jax.Array, Solution]:
     modes, dtype = position[0].astype(jnp.int32), position.dtype
     tol = dtype.type(settings.tol) if settings.tol else None
     controls = Controls(modes, position[1], tol, jnp.int32(settings.max_iter))

@@ -49,15 +49,14 @@ def read_snapshots(
     snapshots, skipped, errors = [], {}, []
     for done, outcome in enumerate(map_files(lambda f: _measure(f, settings), files, job=job), 1):
         progress("snapshot", done, len(files))
+        file = Path(outcome.file)
         if outcome.error:
             errors.append(outcome.error)
-            skipped[outcome.file.name] = outcome.error.removeprefix(f"{outcome.file}: ")
+            skipped[file.name] = outcome.error.removeprefix(f"{outcome.file}: ")
             continue
         time, turning, channels = outcome.result
         readings = {name: values and Reading(*values) for name, values in channels}
-        snapshots.append(
-            Snapshot(outcome.file, time and datetime.fromisoformat(time), turning, readings)
-        )
+        snapshots.append(Snapshot(file, time and datetime.fromisoformat(time), turning, readings))
     if not snapshots:
         raise FileError(errors[0])
     for error in errors:

@@ -7,7 +7,8 @@ import jax.numpy as jnp
 import numpy as np
 import scipy.fft
 
-from bearing_jax.devices import map_rows, vmap_rows
+from bearing_jax.devices import devices_for, map_rows, over_devices
+from bearing_jax.executables import kept_jit
 from bearing_jax.signal.demodulation import (
     KINDS,
     MAX_POINTS,
@@ -72,7 +73,9 @@ def spectra_of(rows: np.ndarray, fs: float, shaft_hz: float, top_order: float) -
 
     def analyse(pairs: np.ndarray) -> Envelopes:
         segments = np.stack([rows[row, start : start + length] for row, start in pairs])
-        return _demodulate_rows(padded_spectrum(segments), np.int32(length // 2))
+        return _demodulate_rows(
+            padded_spectrum(segments), np.int32(length // 2), devices=devices_for(len(pairs))
+        )
 
     pairs = np.array([(row, start) for row in range(len(rows)) for start in starts])
     step = min(max(SAMPLES_AT_ONCE // length, 1), 16)
@@ -98,9 +101,9 @@ def spectra_of(rows: np.ndarray, fs: float, shaft_hz: float, top_order: float) -
     ]
 
 
-@jax.jit
-def _demodulate_rows(spectra: jax.Array, bins: jax.Array) -> Envelopes:
-    return vmap_rows(lambda spectrum: demodulate(spectrum, bins), spectra)
+@kept_jit
+def _demodulate_rows(spectra: jax.Array, bins: jax.Array, *, devices: tuple) -> Envelopes:
+    return over_devices(lambda spectrum: demodulate(spectrum, bins), spectra, devices)
 
 
 def weight_of(margins: np.ndarray) -> np.ndarray:
@@ -111,7 +114,7 @@ def weight_of(margins: np.ndarray) -> np.ndarray:
     return xp.maximum(xp.minimum(margins - 2.5, certain), NO_LINE)
 
 
-@jax.jit
+@kept_jit
 def _weigh(margins: jax.Array) -> jax.Array:
     """Slip smears a line, so a broad rise counts like the sharp one that is as unlikely."""
 

@@ -21,10 +21,10 @@ from bearing_jax.geometry import FAULTS
 from bearing_jax.io.writing import REPORT_FORMATS, check_format, check_outputs, write_text
 from bearing_jax.reports.canvas import new_figure, tidy
 from bearing_jax.reports.evidence import draw_envelope, draw_trend
-from bearing_jax.reports.signals import draw_spectrum, draw_whole
+from bearing_jax.reports.signals import draw_peak, draw_spectrum, draw_whole
 
 MOST_DETAILED = 12  # recordings or channels that get plots; the table lists all
-WIDE, NARROW = (9, 3.1), (4.4, 2.9)  # inches
+WIDE, NARROW, SMALL = (9, 2.9), (4.4, 3.1), (3.4, 2.2)  # inches
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("bearing_jax.reports"),
@@ -68,7 +68,11 @@ def _diagnoses(found: Iterable[Diagnosis], others: Sequence[dict[str, Any]]) -> 
     entries.sort(key=lambda entry: urgency(entry[0]))
     details = [_detail(one) for _, one in entries[:MOST_DETAILED]]
     rest = [fields for fields, _ in entries[MOST_DETAILED:]]
-    return {"details": details, "ranked": sorted([*details, *rest, *others], key=urgency)}
+    ranked = sorted([*details, *rest, *others], key=urgency)
+    names = {entry["file"]: Path(entry["file"]).name for entry in ranked}
+    if len(set(names.values())) < len(names):  # then the folders tell them apart
+        names = {file: file for file in names}
+    return {"details": details, "ranked": ranked, "names": names}
 
 
 def _detail(found: Diagnosis) -> dict[str, Any]:
@@ -80,8 +84,12 @@ def _detail(found: Diagnosis) -> dict[str, Any]:
         "fs": channel.fs,
         "seconds": len(channel.samples) / channel.fs,
         "notices": found.recording.notices,
-        "waveform": _picture(partial(draw_whole, samples=channel.samples, fs=channel.fs), NARROW),
-        "spectrum": _picture(partial(draw_spectrum, values=channel.samples, fs=channel.fs), NARROW),
+        "waveform": _picture(partial(draw_whole, samples=channel.samples, fs=channel.fs), SMALL),
+        "close_up": _picture(
+            partial(draw_peak, samples=channel.samples, fs=channel.fs, seconds=240 / found.rpm),
+            SMALL,
+        ),
+        "spectrum": _picture(partial(draw_spectrum, values=channel.samples, fs=channel.fs), SMALL),
         "envelope": _pictures(partial(draw_envelope, channel=nearest)),
     }
 
@@ -93,14 +101,14 @@ def _trend(found: Trend) -> dict[str, Any]:
         for channel in ranked[:MOST_DETAILED]
         if channel.files
     }
-    details = []
+    details, latest = [], None
     if ranked and ranked[0].files:
         first = ranked[0]
         used = [s for s in found.snapshots if s.file.name in first.files]
         named = [s for s in used if first.fault in (r and r.verdict for r in s.readings.values())]
-        latest = diagnose((named or used)[-1].file, **found.settings)
-        details = [_detail(latest)]
-    return {"trend": found, "ranked": ranked, "plots": plots, "details": details}
+        file = (named or used)[-1].file
+        details, latest = [_detail(diagnose(file, **found.settings))], file.name
+    return {"trend": found, "ranked": ranked, "plots": plots, "details": details, "latest": latest}
 
 
 def _pictures(draw: Callable[[Axes], None]) -> dict[str, str]:

@@ -55,6 +55,16 @@ def draw_whole(axes: Axes, samples: np.ndarray, fs: float | None) -> None:
     axes.set_xlabel("Time (s)" if fs else "Sample")
 
 
+def draw_peak(axes: Axes, samples: np.ndarray, fs: float, seconds: float) -> None:
+    count = min(round(seconds * fs), len(samples))
+    peak = np.abs(samples - samples.mean()).argmax()
+    index = np.clip(peak - count // 2, 0, len(samples) - count) + np.arange(count)
+    axes.plot(index / fs, samples[index], color=INK, linewidth=0.5)
+    axes.margins(x=0)
+    axes.locator_params("x", nbins=4)
+    axes.set_xlabel("Time (s)")
+
+
 def draw_spectrum(axes: Axes, values: np.ndarray, fs: float) -> None:
     _draw_density(axes, values, fs, INK, "")
     axes.set_xlabel("Frequency (Hz)")

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from bearing_jax.devices import map_rows, on_cpu, vmap_rows
+from bearing_jax.devices import devices_for, map_rows, on_cpu, over_devices
 from bearing_jax.errors import InputError, check_choice, check_count, check_positive
 from bearing_jax.signal import starts
 from bearing_jax.signal.checks import as_array, as_signal, working_dtype
@@ -86,7 +86,10 @@ def vmd(
     traced = any(isinstance(leaf, jax.core.Tracer) for leaf in leaves)
     if not traced and (on_cpu() or (isinstance(signal, np.ndarray) and signal.ndim == 1)):
         return _through_scipy(np.asarray(signal, np.float64), *settings, rule, modes)
-    return _on_device(signal, *settings, rule, modes)
+    # Under the caller's jit, or on devices that the caller chose, the placement is theirs.
+    ours = not traced and not getattr(signal, "committed", False)
+    devices = devices_for(signal.size // signal.shape[-1]) if ours else ()
+    return _on_device(signal, *settings, rule, modes, devices)
 
 
 @jax.jit
@@ -128,9 +131,15 @@ def _start(init: Any, modes: int, rate: Any, seed: Any, dtype: np.dtype) -> tupl
     return "given", centers
 
 
-@partial(jax.jit, static_argnames=("rule", "modes"))
+@partial(jax.jit, static_argnames=("rule", "modes", "devices"))
 def _mode_spectra(
-    rows: jax.Array, length: Any, given: Any, controls: Controls, rule: str, modes: int
+    rows: jax.Array,
+    length: Any,
+    given: Any,
+    controls: Controls,
+    rule: str,
+    modes: int,
+    devices: tuple,
 ) -> Solution:
     """Decompose rows of DCT coefficients. The `gains` returned are multiplied by them."""
 
@@ -147,15 +156,15 @@ def _mode_spectra(
         solution = sort_by_center(solve(spectrum, centers, controls), controls.modes)
         return solution._replace(gains=solution.gains * coefficients[None])
 
-    return vmap_rows(decompose, rows)
+    return over_devices(decompose, rows, devices)
 
 
 def _decompose_rows(
-    rows: Any, given: Any, controls: Controls, rate: Any, rule: str, modes: int
+    rows: Any, given: Any, controls: Controls, rate: Any, rule: str, modes: int, devices: tuple
 ) -> Decomposition:
     dtype, length = controls.alpha.dtype, rows.shape[-1]
     coefficients, scale = analyse(rows, dtype)
-    solution = _mode_spectra(coefficients, np.int32(length), given, controls, rule, modes)
+    solution = _mode_spectra(coefficients, np.int32(length), given, controls, rule, modes, devices)
     if isinstance(rows, np.ndarray):
         solution = jax.tree.map(np.asarray, solution)
     parts = synthesise(solution.gains, length)
@@ -171,11 +180,15 @@ def _with_batch_axes(rows: Decomposition, signal: Any) -> Decomposition:
 def _through_scipy(signal: np.ndarray, *settings: Any) -> Decomposition:
     """The transforms run outside XLA, so a new length does not compile."""
     flat = signal.reshape(-1, signal.shape[-1])
-    rows = map_rows(lambda chunk: _decompose_rows(chunk, *settings), flat, rows_at_once=1)
+
+    def decompose(chunk: np.ndarray) -> Decomposition:
+        return _decompose_rows(chunk, *settings, devices_for(len(chunk)))  # type: ignore[call-arg]
+
+    rows = map_rows(decompose, flat, rows_at_once=1)
     return jax.device_put(_with_batch_axes(rows, signal))
 
 
-@partial(jax.jit, static_argnums=(4, 5))
+@partial(jax.jit, static_argnums=(4, 5, 6))
 def _on_device(signal: jax.Array, *settings: Any) -> Decomposition:
     flat = signal.reshape(-1, signal.shape[-1]).astype(working_dtype(signal))
     return _with_batch_axes(_decompose_rows(flat, *settings), signal)

@@ -5,12 +5,15 @@ import itertools
 import json
 import os
 import platform
+from collections.abc import Iterator, Sequence
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from bearing_jax.devices import default_device
 from bearing_jax.errors import InputError, about, check_choice
+from bearing_jax.hosts import is_leader, shared_out
 from bearing_jax.io.writing import write_text
 from bearing_jax.progress import Progress, silent
 from bearing_jax.reports import study_figures, tables
@@ -61,8 +64,9 @@ def run_experiment(
     results: dict[str, Any] = {"version": RESULTS_VERSION, "title": plan.title, "tables": []}
     for table in chosen:
         cells = []
-        for cell, job in zip(table.cells, jobs[table.name], strict=True):
-            outcome = _run_once(job, cell.settings, table, output / "cells")
+        pairs = list(zip(table.cells, jobs[table.name], strict=True))
+        outcomes = shared_out(pairs, partial(_run_cells, table, output / "cells"))
+        for cell, outcome in zip(table.cells, outcomes, strict=True):
             cells.append({"row": cell.row, "published": cell.published, **outcome})
             progress(f"{table.name}, cell", len(cells), len(table.cells))
         done = {"name": table.name, "title": table.title, "show": table.show, "cells": cells}
@@ -70,10 +74,12 @@ def run_experiment(
         for name in table.show:
             check_choice(f"each entry of {table.name}'s `show`", name.split()[0], sorted(measures))
         results["tables"].append(done)
-        _draw(table, done, jobs[table.name], output)
-        write_text(output / f"{table.name}.tex", tables.latex(done))
-    write_text(output / f"{stem}.json", json.dumps(results))
-    write_text(output / f"{stem}.md", tables.markdown_report(results))
+        if is_leader():
+            _draw(table, done, jobs[table.name], output)
+            write_text(output / f"{table.name}.tex", tables.latex(done))
+    if is_leader():
+        write_text(output / f"{stem}.json", json.dumps(results))
+        write_text(output / f"{stem}.md", tables.markdown_report(results))
     return results
 
 
@@ -86,6 +92,10 @@ def jobs_of(table: Table) -> list[Any]:
             return [KINDS[table.kind](**cell.settings) for cell in table.cells]
         except TypeError as error:
             raise InputError(f"a setting has the wrong type or length ({error})") from error
+
+
+def _run_cells(table: Table, folder: Path, pairs: Sequence[tuple]) -> Iterator[dict[str, Any]]:
+    return (_run_once(job, cell.settings, table, folder) for cell, job in pairs)
 
 
 def _run_once(job: Any, settings: dict, table: Table, folder: Path) -> dict[str, Any]:

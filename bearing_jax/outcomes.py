@@ -1,0 +1,54 @@
+"""One file's result or error, and the record that spares a rerun the work."""
+
+import contextlib
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bearing_jax.cache import cache_folder, cache_key
+from bearing_jax.errors import BearingError
+from bearing_jax.io.writing import write_text
+
+
+class Outcome(NamedTuple):
+    file: str
+    result: Any  # None after an error
+    error: str | None = None
+    remembered: bool = False  # an earlier run finished it
+
+
+def attempt(work: Callable[[Path], Any], file: Path) -> Outcome:
+    try:
+        return Outcome(str(file), work(file))
+    except BearingError as error:
+        return Outcome(str(file), None, str(error))
+    except (OSError, MemoryError) as error:
+        return Outcome(str(file), None, f"{file}: {str(error) or 'out of memory'}")
+
+
+def attempt_once(
+    work: Callable[[Path], Any], job: object, wrote: Callable[[Any], Iterable[str]], file: Path
+) -> Outcome:
+    """`attempt`, unless this job has done this very file, and what it wrote is still as it was."""
+    if job is None or (folder := cache_folder()) is None:
+        return attempt(work, file)
+    entry = folder / "results" / f"{cache_key(job, str(file), stamp(file))}.json"
+    with contextlib.suppress(OSError, ValueError):
+        result, stamps = json.loads(entry.read_bytes())
+        if stamps == list(map(stamp, wrote(result))):
+            return Outcome(str(file), result, remembered=True)
+    outcome = attempt(work, file)
+    if outcome.error is None:
+        with contextlib.suppress(BearingError):  # a full cache must not lose the result
+            write_text(entry, json.dumps([outcome.result, list(map(stamp, wrote(outcome.result)))]))
+    return outcome
+
+
+def stamp(file: str | Path) -> list | None:
+    """Changes whenever the file does."""
+    try:
+        stat = Path(file).stat()
+    except OSError:
+        return None
+    return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, str(Path(file).resolve())]
