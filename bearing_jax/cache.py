@@ -2,7 +2,6 @@
 
 import hashlib
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 import platformdirs
@@ -26,7 +25,10 @@ def cache_key(*parts: object) -> str:
 
 @cache
 def _installation() -> tuple[str, ...]:
+    import jax
+    import jaxlib
+
     sources = hashlib.sha256()
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         sources.update(path.read_bytes())
-    return sources.hexdigest(), version("jax"), version("jaxlib")
+    return sources.hexdigest(), jax.__version__, jaxlib.__version__

@@ -93,4 +93,8 @@ def checked_orders(given: Sequence[float]) -> Orders:
             "orders must be BPFO, BPFI, BSF and FTF, in that order, as multiples of the shaft "
             f"speed and not in Hz: FTF is below 1 and BPFO below BPFI; got {tuple(orders)}"
         )
+    # Geometry ties BSF to FTF. Tables often list twice it, which would hide every ball fault.
+    ratio = 1 - 2 * orders.ftf
+    if 0.03 < ratio < 0.6 and orders.bsf > 1.7 * (1 - ratio**2) / (2 * ratio):
+        raise InputError(f"BSF is a ball's spin, not twice it; try {orders.bsf / 2:g}")
     return orders

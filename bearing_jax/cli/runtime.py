@@ -1,6 +1,7 @@
 """JAX settings that suit a short-lived process. The library itself changes none."""
 
 import os
+import sys
 from pathlib import Path
 
 from bearing_jax.errors import InputError, check_count
@@ -10,7 +11,7 @@ def keep_compiled_code() -> None:
     """Cache compiled code in a private folder, unless the user has set JAX's own cache."""
     import jax
 
-    from bearing_jax import executables
+    from bearing_jax import traces
     from bearing_jax.cache import cache_folder
 
     if "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS" not in os.environ:
@@ -19,7 +20,7 @@ def keep_compiled_code() -> None:
         jax.config.update("jax_compilation_cache_dir", str(folder))
     chosen = jax.config.values["jax_compilation_cache_dir"]
     if chosen and "://" not in chosen and jax.config.values["jax_enable_compilation_cache"]:
-        executables.keep_in(Path(chosen))
+        traces.keep_in(Path(chosen))
 
 
 def join_hosts(coordinator: str | None, processes: int | None, process_id: int | None) -> None:
@@ -32,6 +33,9 @@ def join_hosts(coordinator: str | None, processes: int | None, process_id: int |
     if processes is not None:
         check_count("--processes", processes, 1)
         check_count("--process-id", process_id, 0, processes - 1)
+    # The communication library greets on standard output, which is for results alone.
+    sys.stdout = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors=sys.stdout.errors)
+    os.dup2(2, 1)
     try:
         jax.distributed.initialize(
             coordinator,

@@ -9,13 +9,13 @@ import numpy as np
 from bearing_jax.denoising import objectives, pearson, shrinkage
 from bearing_jax.denoising.settings import Denoiser
 from bearing_jax.devices import devices_for, over_devices
-from bearing_jax.executables import kept_jit
 from bearing_jax.search import blind, ga, woa
 from bearing_jax.search.population import Best, Box, minimize
 from bearing_jax.signal import starts
 from bearing_jax.signal.solver import solve, sort_by_center
 from bearing_jax.signal.spectrum import Spectrum, analyse, prepare, synthesise
 from bearing_jax.signal.sweeps import Controls, Solution
+from bearing_jax.traces import kept_jit
 
 MOVES = {
     "woa-vmd": woa.move,
@@ -65,7 +65,7 @@ def search_and_clean(
     return tuned._replace(signal=clean * scale, modes=modes)
 
 
-@kept_jit
+@kept_jit(Tuned, Settled, Best)
 def _tune_rows(
     rows: tuple[jax.Array, jax.Array],
     length: jax.Array,

@@ -25,6 +25,7 @@ LINE_WIDTH = 3  # points that a sharp line's power is spread over, under the Han
 TOWERING_DB = 6.0
 # A band's share over the noise: from which it is a hump, is believed, and is no longer masked.
 MASKED = 0.1, 0.3, 0.75
+FEWEST_BALLS = 7
 DECOYS = 600
 FAINTEST = 10.0
 MOST_FAMILIES = 6
@@ -190,7 +191,10 @@ class Search:
         for parts in range(min(int(point / self.candidates[0]), 24), 1, -1):
             steps = np.arange(1, 3 * parts)
             between = self.levels_db(steps[steps % parts > 0] * point / parts, family.band)
-            if np.median(between) > max(own - 7, 7):
+            # A ball's cage sidebands fill those places too, but stay well under their carrier.
+            *below, height = self.amplitudes(family.hz * steps[:parts] / parts, family.band)
+            carrier = parts >= FEWEST_BALLS and height > 1.6 * np.median(below)
+            if np.median(between) > max(own - 7, 7) and not carrier:
                 lowest = point / parts
                 break
         fault, doubled = (self._fault_at(k * lowest, family.band) for k in (1, 2))

@@ -58,8 +58,14 @@ def shaft_of(channels: Sequence[Spectra], typed_hz: float, search: float = SEARC
     best = np.argmax(support / (1 + 4 * search * np.abs(offsets)) - DOUBT * np.abs(offsets) ** 0.5)
     by_chance = np.percentile(own(gather(typed_hz * DECOYS)), 85)
     strength = float(own(teeth)[best] - by_chance)
-    confirmed = strength >= CONFIRMED
-    return Shaft(float(speeds[best]) if confirmed else typed_hz, confirmed, strength)
+    if strength < CONFIRMED:
+        return Shaft(typed_hz, False, strength)
+    # Discounted hum pushes the peak away from itself, so its place is taken from the other teeth.
+    near = np.flatnonzero(np.abs(speeds / speeds[best] - 1) < 0.004)
+    apart = ~is_mains(speeds[near, None] * HARMONICS, 4 * step).any(axis=0)
+    if apart[:3].any():
+        best = near[np.argmax(teeth[near] @ apart)]
+    return Shaft(float(speeds[best]), True, strength)
 
 
 def _lines(spectra: Spectra, top_hz: float) -> tuple[np.ndarray, np.ndarray]:

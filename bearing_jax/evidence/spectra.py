@@ -8,7 +8,6 @@ import numpy as np
 import scipy.fft
 
 from bearing_jax.devices import devices_for, map_rows, over_devices
-from bearing_jax.executables import kept_jit
 from bearing_jax.signal.demodulation import (
     KINDS,
     MAX_POINTS,
@@ -17,6 +16,7 @@ from bearing_jax.signal.demodulation import (
     demodulate,
     padded_spectrum,
 )
+from bearing_jax.traces import kept_jit
 
 MAX_TURNS = 384  # in a segment; finer resolution only spreads a slipping line over more bins
 MAX_SEGMENT = 2**21
@@ -101,7 +101,7 @@ def spectra_of(rows: np.ndarray, fs: float, shaft_hz: float, top_order: float) -
     ]
 
 
-@kept_jit
+@kept_jit(Envelopes)
 def _demodulate_rows(spectra: jax.Array, bins: jax.Array, *, devices: tuple) -> Envelopes:
     return over_devices(lambda spectrum: demodulate(spectrum, bins), spectra, devices)
 
@@ -114,7 +114,7 @@ def weight_of(margins: np.ndarray) -> np.ndarray:
     return xp.maximum(xp.minimum(margins - 2.5, certain), NO_LINE)
 
 
-@kept_jit
+@kept_jit()
 def _weigh(margins: jax.Array) -> jax.Array:
     """Slip smears a line, so a broad rise counts like the sharp one that is as unlikely."""
 

@@ -14,6 +14,7 @@ from bearing_jax.signal.angles import Angles
 
 RATE = 96  # samples a turn, of the slow signals that are tracked
 HOP = 2  # turns
+FRAME_TURNS = 6, 8, 12, 20
 FEWEST_TURNS = 20
 MOST_CHANNELS = 4
 LOG_STEP = 0.006
@@ -21,7 +22,8 @@ LOG_ORDERS = np.exp(np.arange(np.log(0.7), np.log(36), LOG_STEP))
 SHIFTS = np.arange(-130, 131)  # steps either side of the reference: a little over 2:1
 MOVES = np.arange(-10, 11)  # steps in one hop
 SEGMENT_TURNS = 320
-SHARPER = 0.5  # the least gain in the logarithm of sharpness, over all signals
+SHARPER = 0.5  # the least gain in the logarithm of sharpness, over a channel's three signals
+SLIGHT = 0.012  # a standard deviation of the speed
 
 
 def track(rows: np.ndarray, fs: float, shaft_hz: float) -> Angles | None:
@@ -32,16 +34,16 @@ def track(rows: np.ndarray, fs: float, shaft_hz: float) -> Angles | None:
     length = scipy.fft.next_fast_len(round(seconds * shaft_hz * RATE), real=True)
     signals = np.concatenate([_slow_signals(row, fs, length) for row in rows[:MOST_CHANNELS]])
     even = np.arange(length, dtype=float)
-    least = _sharpness(signals) + SHARPER * len(signals) / 3
-    best, best_angle = least, None
-    for angle in (even, _aligned(signals)):
-        for frame_turns in (6, 8, 12, 20):
-            if angle is even and frame_turns < 12:
-                continue
+    before = _sharpness(signals)
+    best_gain, best_angle = SHARPER, None
+    for angle, frames in ((even, FRAME_TURNS[2:]), (_aligned(signals), FRAME_TURNS)):
+        for frame_turns in frames:
             angle = _locked(signals, angle, frame_turns)
-        sharpness = _sharpness(_unwarped(signals, angle))
-        if sharpness > best:
-            best, best_angle = sharpness + SHARPER / 2, angle
+        gains = (_sharpness(_unwarped(signals, angle)) - before).reshape(-1, 3).mean(axis=0)
+        # A slight wander that does little for the shaft's own tones is only the bearing slipping.
+        slipping = gains[0] < SHARPER / 2 and np.diff(angle[:: 8 * RATE]).std() < SLIGHT * 8 * RATE
+        if gains.sum() > best_gain and not slipping:
+            best_gain, best_angle = gains.sum() + SHARPER / 2, angle
     if best_angle is None:
         return None
     return Angles(even * seconds / length, best_angle * seconds * shaft_hz / length)
@@ -162,10 +164,10 @@ def _locked(signals: np.ndarray, angle: np.ndarray, frame_turns: int) -> np.ndar
     return np.interp(angle, np.arange(len(angle)), _angle_of(speeds, at, len(angle)))
 
 
-def _sharpness(signals: np.ndarray) -> float:
-    """The log of each signal's mean squared margin over the floor, summed."""
+def _sharpness(signals: np.ndarray) -> np.ndarray:
+    """The log of each signal's mean squared margin over the floor."""
     size = min(signals.shape[1], SEGMENT_TURNS * RATE)
     segments = signals[:, : signals.shape[1] // size * size].reshape(len(signals), -1, size)
     power = np.abs(scipy.fft.rfft(segments * np.hanning(size).astype(signals.dtype), 2 * size)) ** 2
     margins = (power / _floor(power, max(2 * size // RATE, 64)))[..., size // RATE : size * 3 // 4]
-    return float(np.log(np.mean(margins.astype(float) ** 2, axis=(1, 2)) + 1e-9).sum())
+    return np.log(np.mean(margins.astype(float) ** 2, axis=(1, 2)) + 1e-9)

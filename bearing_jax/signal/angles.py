@@ -63,11 +63,9 @@ def from_tach(tach: np.ndarray, fs: float, pulses_per_turn: float) -> Angles:
 
 def _rising_edges(tach: np.ndarray) -> np.ndarray:
     """In samples, where it passes half way. It must fall well below that to count again."""
-    middle, reach = np.median(tach), np.ptp(tach)
-    low, high = (
-        np.median(tach[side])
-        for side in (tach <= tach.min() + reach / 2, tach >= tach.max() - reach / 2)
-    )
+    parts = np.array_split(tach, FEWEST_PULSES - 1)  # so that one spike sets no level
+    low, high = np.median([(part.min(), part.max()) for part in parts], axis=0)
+    middle = np.median(tach)
     sign = -1 if middle > (low + high) / 2 else 1  # narrow pulses then point up
     level = sign * (tach - (low + high) / 2) / ((high - low) or 1)
     decided = np.flatnonzero((level > 0) | (level < -0.25))

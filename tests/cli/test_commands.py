@@ -1,9 +1,12 @@
 """The commands, each in a new process, as a user runs them."""
 
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
+import jax
 import numpy as np
 import pytest
 
@@ -27,9 +30,9 @@ def objects(done):
 
 
 def test_the_demo(run, tmp_path):
-    assert "recording.mat: inner" in run("demo").stdout
+    assert run("demo").stdout.count("recording.mat: inner") == 2
     written = {path.name for path in (tmp_path / "bearing-jax-demo").iterdir()}
-    assert written == {"recording.mat", "denoised.mat", "denoised.png", "model.npz"}
+    assert written == {"recording.mat", "denoised.mat", "denoised.png", "model.npz", "report.html"}
 
 
 def test_simulate_train_evaluate_predict(run, tmp_path):
@@ -80,7 +83,7 @@ def test_denoise_goes_on_past_a_bad_file(run, tmp_path):
         ("denoise in.npy -o out.xls", ".mat, .npy, .csv, .wav"),
         ("denoise absent.mat", "no such file"),
         ("predict in.npy in.npy", "not a bearing-jax model"),
-        ("simulate -o x.mat --orders 1,b", "four numbers"),
+        ("simulate -o x.mat --orders 1,b", "4 numbers"),
     ],
 )
 def test_mistakes_get_one_line_and_change_nothing(run, tmp_path, line, message):
@@ -110,3 +113,31 @@ def test_importing_loads_nothing_heavy():
     code = "import sys, bearing_jax.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"jax", "scipy", "matplotlib", "flax", "pandas"} & set(loaded)
+
+
+def test_diagnose_and_trend(run, tmp_path):
+    bj.write_history(tmp_path / "days", days=8)
+    line = "diagnose days --rpm 1750 --geometry 9,7.94,39.04 --json"
+    first = objects(run(f"{line} --plot plots"))
+    assert [one["verdict"] for one in first] == ["no_fault"] * 4 + ["outer"] * 4
+    assert (first[-1]["channel"], first[-1]["rpm"]) == ("drive_end", pytest.approx(1797, abs=2))
+    assert {"name", "verdict", "scores"} <= first[0]["channels"][1].keys()
+    again = run(f"{line} --plot plots")
+    assert objects(again) == first
+    assert "had finished 8" in again.stderr
+    [trend] = objects(run("trend days --orders 3.585,5.415,2.357,0.398 --json"))
+    assert [(c["status"], c["fault"]) for c in trend["channels"]] == [
+        ("worsening", "outer"),
+        ("steady", None),
+    ]
+    assert "near matches: 6205" in run("diagnose days --bearing 62O5", status=1).stderr
+
+
+def test_a_damaged_trace_is_made_again(run, tmp_path):
+    bj.write_signal(tmp_path / "a.mat", bj.simulate().signal, fs=12_000, rpm=1797)
+    first = run("diagnose a.mat --json").stdout
+    traces = list(Path(os.environ["JAX_COMPILATION_CACHE_DIR"]).glob("*.trace"))
+    assert traces or jax.default_backend() != "cpu"
+    for trace in traces:
+        trace.write_bytes(trace.read_bytes()[:-9])
+    assert run("diagnose a.mat --json").stdout == first

@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+import scipy.io
+import scipy.signal
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+import bearing_jax as bj
+
+FS, FAULTS = 12_000, ("outer", "inner", "ball", "cage")
+TIME = np.arange(4 * FS) / FS
+NOISE = np.random.default_rng(0).standard_normal(len(TIME))
+
+
+def diagnose(signal, **changes):
+    return bj.diagnose(signal, **{"fs": FS, "rpm": 1797, "bearing": "6205"} | changes)
+
+
+def impacts(hz):
+    """Exactly periodic, and made without the simulator."""
+    train = np.diff(np.floor(TIME * hz), prepend=0)
+    return 40 * scipy.signal.lfilter(*scipy.signal.iirpeak(3100, 8, FS), train)
+
+
+@settings(max_examples=8, phases=[Phase.generate])
+@given(st.sampled_from(FAULTS), st.integers(0, 999), st.floats(-0.04, 0.04), st.integers(-6, 6))
+def test_each_fault_is_named_at_any_scale_and_typed_speed(fault, seed, error, power):
+    made = bj.simulate(fault, seed=seed, machine=seed, snr_db=3)
+    found = diagnose(10.0**power * (made.signal + 100), rpm=1797 * (1 + error))
+    assert (found.verdict, found.second) == (fault, None)
+    assert found.rpm == pytest.approx(1797, rel=2e-3)
+
+
+def test_the_evidence_can_be_checked():
+    found = diagnose(NOISE + impacts(3.585 * 29.95))
+    evidence = found.evidence[0]
+    assert (found.verdict, found.rpm_source, evidence.fault) == ("outer", "given", "outer")
+    assert evidence.found_hz == pytest.approx(evidence.expected_hz, abs=0.1)
+    assert evidence.band_hz[0] < 3100 < evidence.band_hz[1]
+    assert [line.harmonic for line in evidence.lines][:4] == [1, 2, 3, 4]
+
+
+def test_a_second_fault_is_named():
+    found = diagnose(bj.simulate("outer+inner", snr_db=3).signal)
+    assert {found.verdict, found.second} == {"outer", "inner"}
+
+
+@pytest.mark.parametrize(
+    "signal",
+    [
+        NOISE,
+        sum(np.sin(2 * np.pi * 50 * k * TIME) / k for k in range(1, 40, 2)),
+        NOISE * (1 + 3 * np.sin(2 * np.pi * 50 * TIME) ** 20),
+        NOISE + impacts(29.95),
+        NOISE + impacts(29.95 / 2),
+        NOISE + 100 * (np.arange(len(TIME)) == 9000),
+        NOISE * (1 + 0.08 * np.sin(2 * np.pi * 107.4 * TIME)),
+    ],
+    ids=["noise", "hum", "buzz", "rub", "looseness", "knock", "ball passage"],
+)
+@pytest.mark.parametrize("rpm", [1797, 1674])  # the second puts BPFO on 100 Hz
+def test_no_fault_is_named_without_one(signal, rpm):
+    assert diagnose(signal, rpm=rpm).verdict not in FAULTS
+
+
+def test_varied_healthy_machines_raise_no_alarm():
+    machines = (bj.random_machine(seed) for seed in range(20_000, 20_012))
+    found = [bj.diagnose(m.signal, fs=m.fs, rpm=m.nameplate_rpm, orders=m.orders) for m in machines]
+    assert not {one.verdict for one in found} & set(FAULTS)
+
+
+@pytest.mark.parametrize("bearing", ["6205", None])
+def test_other_families_are_listed(bearing):
+    found = diagnose(NOISE + impacts(4.2 * 29.95), bearing=bearing)
+    assert found.verdict == "unclear"
+    assert found.nearest.families[0].order == pytest.approx(4.2, abs=0.005)
+
+
+def test_a_speed_far_off_does_not_turn_one_fault_into_another():
+    found = diagnose(bj.simulate("inner", rpm=1565, snr_db=6).signal)
+    assert found.verdict == "unclear"
+    assert "1565 rpm" in found.reason
+
+
+def test_the_nearer_sensor_is_named_and_a_dead_one_stops_nothing():
+    made = bj.simulate("outer")
+    sensors = {"dead": 0 * NOISE, "far": 0.3 * made.impacts + 0.05 * NOISE, "near": made.signal}
+    found = diagnose(sensors)
+    assert [channel.verdict for channel in found.channels] == ["unclear", "outer", "outer"]
+    assert found.channel == "near"
+
+
+def test_each_row_of_a_batch_equals_its_own_run():
+    rows = np.stack([1e6 * bj.simulate("inner").signal, NOISE])
+    together = diagnose(rows)
+    assert together.verdict.tolist() == ["inner", "no_fault"]
+    assert together.scores["inner"][0] == diagnose(rows[0]).scores["inner"]
+
+
+@pytest.mark.parametrize("fault", ["healthy", *FAULTS])
+@pytest.mark.parametrize("source", ["tachometer", "speed profile", "signal"])
+def test_a_run_up_gives_the_steady_verdict(fault, source):
+    made = bj.simulate(fault, rpm=(1200, 2400), snr_db=3)
+    speed = {
+        "tachometer": {"tach": made.tach},
+        "speed profile": {"rpm": [1200, 2400]},
+        "signal": {},
+    }
+    found = diagnose(made.signal, **speed[source])
+    assert (found.verdict, found.tracked_by) == (fault.replace("healthy", "no_fault"), source)
+    assert found.rpm == pytest.approx(1800, rel=0.01)
+
+
+def test_a_files_tachometer_is_found_by_its_name(tmp_path):
+    made = bj.simulate("outer", rpm=(1200, 2400))
+    scipy.io.savemat(tmp_path / "a.mat", {"Tacho": made.tach, "pump": made.signal, "fs": FS})
+    found = bj.diagnose(tmp_path / "a.mat", bearing="6205", unit="g")
+    assert (found.verdict, found.rpm_source, len(found.channels)) == ("outer", "tachometer", 1)
+    with pytest.raises(bj.InputError, match="pulses-per-turn"):
+        bj.diagnose(tmp_path / "a.mat", rpm=600, tach="Tacho")
+
+
+def test_too_little_is_unclear():
+    assert "turns were recorded" in diagnose(NOISE[:1500]).reason
+    assert "sample rate is too low" in diagnose(NOISE[:4000], fs=500).reason
+
+
+@pytest.mark.parametrize(
+    ("signal", "changes", "message"),
+    [
+        (NOISE, {"fs": None}, "--fs"),
+        (NOISE, {"rpm": None}, "--rpm"),
+        (NOISE, {"rpm": -1}, "rpm must be"),
+        (NOISE, {"unit": "volts"}, "unit must be"),
+        (0 * NOISE, {}, "constant"),
+        (NOISE[:100], {}, "256 samples"),
+        (NOISE[:, None], {}, "transpose"),
+        (np.append(NOISE, np.nan), {}, "index 48000"),
+    ],
+)
+def test_bad_input_is_refused(signal, changes, message):
+    with pytest.raises(bj.InputError, match=message):
+        diagnose(signal, **changes)

@@ -1,0 +1,58 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import bearing_jax as bj
+
+FAULTS = ("outer", "inner", "ball", "cage")
+
+
+def test_cwrus_drive_end(data):
+    counts = Counter()
+    for record in bj.cwru_records():
+        if (record.end, record.fs) == ("DE", 12_000):
+            samples = bj.read(data / "cwru" / f"{record.record}.mat").samples
+            verdict = bj.diagnose(samples, fs=12_000, rpm=record.rpm, bearing="6205").verdict
+            counts[verdict == record.fault] += verdict in FAULTS
+    assert counts[True] >= 44
+    assert counts[False] <= 2
+
+
+def test_the_typed_speed_is_corrected(data):
+    found = bj.diagnose(data / "cwru" / "108.mat", rpm=1800, bearing="6205")
+    assert (found.verdict, found.channel) == ("inner", "X108_DE_time")
+    assert found.rpm == pytest.approx(1721, abs=3)
+
+
+def test_a_low_level_is_not_health(data):
+    found = bj.diagnose(data / "cwru" / "130.mat", bearing="6205", unit="g")
+    assert found.verdict == "outer"
+    assert found.nearest.velocity_mm_s == pytest.approx(0.18, abs=0.01)
+
+
+def test_the_other_rigs(data):
+    for path in (data / "mfpt").glob("*.mat"):
+        assert bj.diagnose(path, bearing="MFPT").verdict == path.name[:5].lower()
+    for one in bj.load_dataset(data / "hit_sm"):
+        verdict = bj.diagnose(one.samples, fs=one.fs, rpm=one.rpm, bearing="6205").verdict
+        assert verdict == one.label or (one.label == "healthy" and verdict not in FAULTS)
+
+
+@pytest.mark.parametrize(("record", "verdict"), [(105, "inner"), (130, "outer"), (97, "no_fault")])
+def test_a_swinging_speed(data, record, verdict):
+    found = bj.read(data / "cwru" / f"{record}.mat")
+    index = np.arange(len(found.samples))
+    places = np.cumsum(1 + 0.15 * np.sin(4 * np.pi * index / len(index)))
+    warped = np.interp(places, index, found.samples)
+    assert bj.diagnose(warped, fs=found.fs, rpm=1797, bearing="6205").verdict == verdict
+
+
+def test_ims_runs_to_failure(data):
+    found = bj.trend(data / "ims", fs=20_000, rpm=2000, bearing="ZA-2115")
+    assert [channel.status for channel in found.channels] == ["worsening"] + ["steady"] * 3
+    assert found.channels[0].fault == "outer"
+    assert "2004.02.15" < found.channels[0].onset < "2004.02.17"
+    assert found.skipped == {"2004.02.19.06.22.39": "standstill"}
+    early = [reading for snapshot in found.snapshots[:14] for reading in snapshot.readings.values()]
+    assert not {reading.verdict for reading in early} & set(FAULTS)
