@@ -10,7 +10,9 @@ import pytest
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-@pytest.mark.parametrize("page", ["vmd", "denoising", "training", "files", "diagnosis", "engineer", "researcher"])
+@pytest.mark.parametrize(
+    "page", ["vmd", "denoising", "training", "files", "diagnosis", "engineer", "researcher"]
+)
 def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = (DOCS / f"{page}.md").read_text(encoding="utf-8")

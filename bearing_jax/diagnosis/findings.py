@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bearing_jax.diagnosis.rule import CLEAR, Ruling, source_of
-from bearing_jax.evidence.families import HARMONICS, SIDEBAND_HARMONICS, Family, Search
+from bearing_jax.evidence.families import SIDEBAND_HARMONICS, Family, Search
+from bearing_jax.evidence.lines import HARMONICS
 from bearing_jax.geometry import Orders
 from bearing_jax.signal.demodulation import KINDS
 from bearing_jax.signal.line_floor import POOL
@@ -84,7 +85,7 @@ class Diagnosis(NamedTuple):
 def evidence_for(family: Family, search: Search, ruling: Ruling) -> Evidence:
     in_bursts = family.fault == "ball" and ruling.in_bursts
     spectra, fault, orders = search.spectra, family.fault, search.orders
-    shaft_hz = search.order * spectra.step_hz
+    shaft_hz = search.shaft_hz
     places = [(harmonic, 0) for harmonic in range(1, HARMONICS + 1)]
     spacing = orders.travel(fault) * shaft_hz if orders and fault else 0
     if spacing:

@@ -1,7 +1,7 @@
 """The rule that turns families of lines into a verdict.
 
 A score of 1 names a fault. The limits were set on simulated machines and on the design records
-that docs/diagnosis.md lists.
+that docs/results.md lists.
 """
 
 from typing import NamedTuple
@@ -27,6 +27,7 @@ IMPULSIVE = 10.0  # kurtosis
 FEWEST_TURNS, ENOUGH_TURNS = 5, 15
 BUZZ_HZ = np.array([50, 60, 100, 120, 150, 180, 200, 240, 300, 360])
 MOTOR_SLIP = 0.06
+RESOLVED = 5  # bins between two lines that are surely told apart
 
 NAMES = {"outer": "outer-race", "inner": "inner-race", "ball": "ball", "cage": "cage"}
 
@@ -42,9 +43,9 @@ class Ruling(NamedTuple):
 
 
 def source_of(family: Family, search: Search) -> str | None:
-    """ "shaft", "mains" or "motor" if the family is, or may be, one of theirs."""
+    """Which of shaft, mains and motor could have made the family, if any."""
     step = search.spectra.step_hz
-    order = family.hz / step / search.order
+    order = family.hz / search.shaft_hz
     if (np.abs(family.hz - BUZZ_HZ) < MAINS_DRIFT * family.hz + 0.4 * step).any():
         return "mains"
     whole = max(round(order), 1) if order > 0.75 else 0.5
@@ -55,23 +56,21 @@ def source_of(family: Family, search: Search) -> str | None:
 
 
 def judge(search: Search) -> Ruling:
-    turns = search.spectra.seconds * search.order * search.spectra.step_hz
+    turns = search.spectra.seconds * search.shaft_hz
     if turns < FEWEST_TURNS:
         reason = f"only {turns:.1f} shaft turns were recorded; record at least {ENOUGH_TURNS}"
         return Ruling("unclear", reason, None, dict.fromkeys(FAULTS, 0.0), {}, [])
-    families = [f for f in search.families() if source_of(f, search) != "shaft"]
+    families = [f for f in search.families() if f.fault or source_of(f, search) != "shaft"]
     clear = [f for f in families if f.score >= CLEAR]
     others = [f for f in clear if f.fault is None]
     if search.orders is None:
-        return _without_geometry(search, others, turns)
+        return Ruling(*_no_lines(search, others, turns), None, {}, {}, others)
 
     by_fault = search.by_fault(families)
     scores = {fault: _score(fault, family, families, search) for fault, family in by_fault.items()}
     echo, echo_score = _echo(search, families)
-    if in_bursts := bool(
-        echo and scores["ball"] < 1 and echo_score >= max(scores["ball"], SUSPECT)
-    ):
-        assert echo
+    in_bursts = scores["ball"] < 1 and echo_score >= max(scores["ball"], SUSPECT)
+    if echo and in_bursts:
         scores["ball"] = echo_score
         bursts = search.spectra.amplitude(np.sqrt(search.spectra.kurtosis.clip(min=0)) / 4)
         by_fault["ball"] = by_fault["ball"]._replace(hz=echo.hz, band=echo.band, amplitude=bursts)
@@ -112,7 +111,7 @@ def _score(fault: str, family: Family, families: list[Family], search: Search) -
 def _echo(search: Search, families: list[Family]) -> tuple[Echo | None, float]:
     """A ball's bursts and their score, unless steadier impacts explain them."""
     assert search.orders
-    rates = {f: search.orders.strikes(f) * search.order * search.spectra.step_hz for f in FAULTS}
+    rates = {f: search.orders.strikes(f) * search.shaft_hz for f in FAULTS}
     echo = find_echo(search.spectra, rates["ball"], BURSTS)
     if echo is None:
         return None, 0.0
@@ -121,7 +120,7 @@ def _echo(search: Search, families: list[Family]) -> tuple[Echo | None, float]:
     if (
         misses["ball"] > min(misses.values())
         or not ECHO_RATES[0] <= echo.hz / rates["ball"] <= ECHO_RATES[1]
-        or any(f.fault != "ball" and f.hz > 2 * rates["cage"] / search.orders.ftf for f in steady)
+        or any(f.fault != "ball" and f.hz > 2 * search.shaft_hz for f in steady)
     ):
         return None, 0.0
     return echo, max(echo.ripple, 0) / max(RIPPLE, 6 * echo.chance)
@@ -141,26 +140,39 @@ def _nothing_named(
     if scores[suspect] >= (SUSPECT if family.score < SECOND else SUSPECT**2):
         lines = f"lines at the {NAMES[suspect]} rate"
         if source := source_of(family, search):
-            return "unclear", f"{lines} coincide with the {source}'s own; try another speed"
+            return (
+                "unclear",
+                f"{lines} could be the {source}'s own; record for longer, or at another speed",
+            )
         return (
             "unclear",
             f"{lines} are too faint to tell from a sound bearing's; follow their trend",
         )
     assert search.orders
+    if _hidden_by_shaft(search, turns):
+        return "unclear", "a race's lines could lie among the shaft's own; record for longer"
     if 2 * search.orders.bpfi * search.order > np.count_nonzero(search.spectra.margins[:, 0]) / 2:
         return "unclear", "the sample rate is too low to show this bearing's impacts"
     return _no_lines(search, [f for f in others if f.depth >= SUSPECT * SHALLOW["outer"]], turns)
 
 
-def _without_geometry(search: Search, others: list[Family], turns: float) -> Ruling:
-    verdict, reason = _no_lines(search, others, turns)
-    return Ruling(verdict, reason, None, {}, {}, others)
+def _hidden_by_shaft(search: Search, turns: float) -> bool:
+    """Whether a race's rate is too near a whole order to tell apart, and that order stands out."""
+    assert search.orders
+    for rate in search.orders[:2]:
+        points = round(rate) * search.order * np.arange(1, 4)
+        if abs(rate - round(rate)) * turns < RESOLVED and points[-1] < len(search.spectra.weights) - 1:
+            gathered = search.spectra.weights[np.rint(points).astype(int)].sum(axis=0)
+            band = int(gathered.argmax())
+            if gathered[band] > CLEAR and search.dominant_harmonic(search.order, band):
+                return True
+    return False
 
 
 def _no_lines(search: Search, others: list[Family], turns: float) -> tuple[str, str]:
     unexplained = [f for f in others if source_of(f, search) != "mains"]
     if unexplained:
-        order = unexplained[0].hz / search.spectra.step_hz / search.order
+        order = unexplained[0].hz / search.shaft_hz
         advice = "give the bearing's name, orders or geometry to name them"
         if search.orders:
             advice = "no part of this bearing does; check the bearing and speed, and its neighbours"

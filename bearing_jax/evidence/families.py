@@ -8,24 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bearing_jax.evidence.lines import Lines
 from bearing_jax.evidence.shaft import Shaft
 from bearing_jax.evidence.spectra import Spectra
 from bearing_jax.geometry import FAULTS, Orders
-from bearing_jax.signal.line_floor import POOL
 
 SLIP = 0.02  # how far a line may lie from where geometry puts it
 UNKNOWN_SPEED = 0.025  # and how much farther, where the signal does not show the speed
 LOWEST_ORDER = 0.25
 HIGHEST_ORDER = 24.0  # without geometry
-HARMONICS = 8
 SIDEBAND_HARMONICS = 3
 CANDIDATES_A_POINT = 4
-DEPTH_HARMONICS = 4
-LINE_WIDTH = 3  # points that a sharp line's power is spread over, under the Hann window
 TOWERING_DB = 6.0
 # A band's share over the noise: from which it is a hump, is believed, and is no longer masked.
 MASKED = 0.1, 0.3, 0.75
-FEWEST_BALLS = 7
 DECOYS = 600
 FAINTEST = 10.0
 MOST_FAMILIES = 6
@@ -42,15 +38,13 @@ class Family(NamedTuple):
     amplitude: float = 0.0  # the modulated part's RMS, in the signal's unit
 
 
-class Search:
-    """One channel's lines, and those still unexplained."""
+class Search(Lines):
+    """Explains a channel's lines, one family at a time."""
 
     def __init__(self, spectra: Spectra, shaft: Shaft, orders: Orders | None) -> None:
-        self.spectra, self.orders = spectra, orders
-        self.order = shaft.hz / spectra.step_hz  # in points, like every frequency here
+        super().__init__(spectra, shaft.hz)
+        self.orders = orders
         self.tolerance = SLIP + UNKNOWN_SPEED * (not shaft.confirmed)
-        # A last row of zeros takes whatever lies past the end.
-        self.weights = np.pad(spectra.weights, ((0, 1), (0, 0)))
         highest = 1.3 * max(map(orders.strikes, FAULTS)) if orders else HIGHEST_ORDER
         lowest = max(LOWEST_ORDER * self.order, 6)
         highest = max(min(highest * self.order, len(self.weights) / 2), lowest + 1)
@@ -85,12 +79,6 @@ class Search:
         family = self.best(np.arange(low, high, 1 / CANDIDATES_A_POINT))
         return self._measured(family._replace(fault=fault))
 
-    def amplitudes(self, hz: np.ndarray, band: int) -> np.ndarray:
-        """These lines' depths of modulation."""
-        points = hz / self.spectra.step_hz
-        floors = self.spectra.floors[:, band].take(self._index(points) // POOL, mode="clip")
-        return 10 ** (self.levels_db(points, band) / 20) * np.sqrt(floors)
-
     def best(self, candidates: np.ndarray) -> Family:
         """The candidate and band whose comb gathers the most of what is still unexplained."""
         heights = self.weights.max(axis=1)[self._index(candidates)]
@@ -122,46 +110,15 @@ class Search:
             amplitude=spectra.amplitude(np.sqrt(self._line_power(family.hz, over_floor=False))),
         )
 
-    def depths(self, hz: float) -> np.ndarray:
-        """How deeply the family modulates each band in which it shows."""
-        gathered = self.comb(np.array([hz / self.spectra.step_hz]))[0]
-        return np.sqrt(self._line_power(hz).clip(min=0)) * (gathered >= gathered.max() / 2)
-
-    def _line_power(self, hz: float, over_floor: bool = True) -> np.ndarray:
-        point, spectra = hz / self.spectra.step_hz, self.spectra
-        power = np.zeros(len(spectra.powers))
-        for line in point * np.arange(1, DEPTH_HARMONICS + 1):
-            width = 2 + min(0.002 * line, point / 20)
-            near = np.arange(
-                round(line - width), min(round(line + width) + 1, len(spectra.margins))
-            )
-            excess = (spectra.margins[near] - over_floor) * spectra.floors[near // POOL]
-            power += np.sum(excess, axis=0, where=spectra.margins[near] > 0) / LINE_WIDTH
-        return power
-
-    def _index(self, points: np.ndarray) -> np.ndarray:
-        return np.rint(points).astype(int).clip(0, len(self.weights) - 1)
-
-    def comb(self, fundamentals: np.ndarray) -> np.ndarray:
-        """(fundamentals, bands): the best sum over the first few harmonics."""
-        first = self.weights[self._index(fundamentals)]
-        total = first + 3 * np.minimum(first - 2, 0)  # a family needs its fundamental
-        best = total.copy()
-        for harmonic in range(2, HARMONICS + 1):
-            total += self.weights[self._index(harmonic * fundamentals)]
-            np.maximum(best, total, out=best)
-        return best
-
     def _sidebands(self, fundamentals: np.ndarray, fault: str) -> np.ndarray:
         assert self.orders
         if not (spacing := self.orders.travel(fault)):  # none are expected, so none are missed
             return np.full((len(fundamentals), self.weights.shape[1]), 4.0)
         carriers = fundamentals[:, None, None] * np.arange(1, SIDEBAND_HARMONICS + 1)[:, None]
+        slips = np.array([1] if spacing == 1 else [0.993, 1, 1.007])  # the cage slips too
         sums = [
             self.weights[self._index(carriers + np.array([-1, 1]) * offset)].clip(min=0).sum((1, 2))
-            for offset in spacing
-            * self.order
-            * np.array([1] if spacing == 1 else [0.993, 1, 1.007])
+            for offset in spacing * self.order * slips
         ]
         return np.max(sums, axis=0) / 2
 
@@ -178,10 +135,17 @@ class Search:
         near = [fault for fault in FAULTS if abs(self._misses(point, fault)) <= self.tolerance]
         return max(near, key=support, default=None)
 
-    def levels_db(self, points: np.ndarray, band: int) -> np.ndarray:
-        margins = self.spectra.margins[:, band]
-        near = self._index(points)[:, None] + np.array([-1, 0, 1])
-        return 10 * np.log10(margins.take(near, mode="clip").max(axis=1).clip(min=1))
+    def dominant_harmonic(self, point: float, band: int) -> int | None:
+        """The harmonic of `point` that has a race's rate and stands over those around it."""
+        for fault in ("outer", "inner") if self.orders else ():
+            assert self.orders
+            whole = round(self.orders.strikes(fault) * self.order / point)
+            if whole > 2 and abs(self._misses(whole * point, fault)) < self.tolerance + 0.005:
+                hz = point * self.spectra.step_hz * np.array([whole, whole - 1, whole + 1, whole + 2])
+                own, *around = self.amplitudes(hz, band)
+                if own > 1.1 * np.mean(around) and own > max(around):
+                    return whole
+        return None
 
     def _with_fundamental(self, family: Family) -> Family:
         """If the lines between its harmonics are about as high, it is part of a lower family."""
@@ -191,12 +155,15 @@ class Search:
         for parts in range(min(int(point / self.candidates[0]), 24), 1, -1):
             steps = np.arange(1, 3 * parts)
             between = self.levels_db(steps[steps % parts > 0] * point / parts, family.band)
-            # A ball's cage sidebands fill those places too, but stay well under their carrier.
+            # Sidebands can fill those places too, but stay well under their carrier.
             *below, height = self.amplitudes(family.hz * steps[:parts] / parts, family.band)
-            carrier = parts >= FEWEST_BALLS and height > 1.6 * np.median(below)
+            carrier = parts > 2 and height > 1.6 * np.median(below)
             if np.median(between) > max(own - 7, 7) and not carrier:
                 lowest = point / parts
                 break
+        if abs(lowest / self.order - 1) < 0.03:
+            # Near a whole order, a race's sidebands look like harmonics of nearly the shaft's speed.
+            lowest *= self.dominant_harmonic(lowest, family.band) or 1
         fault, doubled = (self._fault_at(k * lowest, family.band) for k in (1, 2))
         if not fault and doubled == "ball":  # its two strikes a spin differ, so BSF shows too
             lowest, fault = 2 * lowest, doubled
@@ -217,12 +184,3 @@ class Search:
                 spacings = np.append(spacings[4:7], spacings * self.orders.ftf)
                 carriers = np.append(carriers, carriers - point / 2)
             self._strike((carriers[:, None] + spacings * self.order).ravel(), 3.0)
-
-    def _strike(self, points: np.ndarray, widths: np.ndarray | float) -> None:
-        size = len(self.weights)
-        opened, closed = (
-            np.bincount(np.ceil(edge).astype(int).clip(0, size), minlength=size + 1)
-            for edge in (points - widths, points + widths)
-        )
-        struck = np.cumsum(opened - closed)[:size] > 0
-        self.weights[struck] = self.weights[struck].clip(max=0)

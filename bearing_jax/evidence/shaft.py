@@ -1,6 +1,7 @@
 """The shaft's true speed, from its harmonics. Users type the nameplate's."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ MAINS_HZ = (50, 60)
 MAINS_DRIFT = 0.0012
 CONFIRMED = 6.0
 DECOYS = np.geomspace(0.6, 1.5, 400)
+PRECISE = 12.0  # the margin from which a peak's top can be placed between points
 DOUBT = 3.0  # what a speed at the end of the search must make up for
 
 
@@ -61,11 +63,37 @@ def shaft_of(channels: Sequence[Spectra], typed_hz: float, search: float = SEARC
     if strength < CONFIRMED:
         return Shaft(typed_hz, False, strength)
     # Discounted hum pushes the peak away from itself, so its place is taken from the other teeth.
-    near = np.flatnonzero(np.abs(speeds / speeds[best] - 1) < 0.004)
-    apart = ~is_mains(speeds[near, None] * HARMONICS, 4 * step).any(axis=0)
-    if apart[:3].any():
-        best = near[np.argmax(teeth[near] @ apart)]
+    near = np.abs(speeds / speeds[best] - 1) < 0.004
+    apart = np.logical_not(is_mains(speeds[near, None] * HARMONICS, 4 * step).any(axis=0))
+    # In a short recording, a 6203's fault lines and sidebands pass for the higher harmonics of a
+    # speed 1 or 2 % off. The first two harmonics are the shaft's alone.
+    low_hz, error_hz = _from_lowest_harmonics(channels, speeds[best])
+    if abs(low_hz - speeds[best]) > 2 * error_hz:
+        return Shaft(low_hz, True, strength)
+    if np.any(np.asarray(apart)[:3]):
+        best = np.flatnonzero(near)[np.argmax(teeth[near] @ apart)]
     return Shaft(float(speeds[best]), True, strength)
+
+
+def _from_lowest_harmonics(channels: Sequence[Spectra], hz: float) -> tuple[float, float]:
+    """The speed from the very tops of the peaks near one and two times `hz`, and its error."""
+    estimates, weights = [hz], [1e-9]
+    for spectra, harmonic in product(channels, (1, 2)):
+        middle = harmonic * hz / spectra.step_hz
+        points = np.arange(int(0.975 * middle) - 1, int(1.025 * middle) + 3)
+        if points[0] < 0 or points[-1] >= len(spectra.tones):
+            continue
+        for margins in (spectra.tones[points], spectra.margins[points].mean(axis=1)):
+            top = margins[1:-1].argmax() + 1
+            left, peak, right = np.log(margins[top - 1 : top + 2] + 1e-9)
+            if peak > max(left, right, np.log(PRECISE)):
+                found = (points[top] + (right - left) / (4 * peak - 2 * (left + right))) * spectra.step_hz
+                estimates.append(found / harmonic)
+                trusted = not is_mains(np.array(found), spectra.step_hz)
+                weights.append(trusted * min(margins[top], 300) / spectra.step_hz**2)
+    mean = float(np.average(estimates, weights=weights))
+    scatter = np.average((np.array(estimates) - mean) ** 2, weights=weights)
+    return mean, float(np.sqrt(1.5 / sum(weights) + scatter / 2 + (1e-3 * hz) ** 2))
 
 
 def _lines(spectra: Spectra, top_hz: float) -> tuple[np.ndarray, np.ndarray]:
