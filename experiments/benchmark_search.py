@@ -3,8 +3,6 @@
 python experiments/benchmark_search.py [RECORD...]
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,7 +11,7 @@ from functools import partial
 import modewise
 import numpy as np
 import scipy.signal
-from timing import first_and_warm, row, seconds, table
+from timing import command, first_and_warm, row, seconds, table
 
 import bearing_jax as bj
 
@@ -59,24 +57,8 @@ def peer_search(signal):
 def whole_command(file, preset):
     """With an empty compilation cache, then with a full one."""
     with tempfile.TemporaryDirectory() as folder:
-        run = partial(
-            subprocess.run,
-            [
-                sys.executable,
-                "-m",
-                "bearing_jax",
-                "denoise",
-                file,
-                "--preset",
-                preset,
-                "-o",
-                folder,
-            ],
-            env=os.environ | {"JAX_COMPILATION_CACHE_DIR": folder},
-            check=True,
-            capture_output=True,
-        )
-        return first_and_warm(lambda: run().returncode, 3)
+        line = ["denoise", file, "--preset", preset, "-o", folder]
+        return first_and_warm(lambda: command(line, folder), 5)
 
 
 table(

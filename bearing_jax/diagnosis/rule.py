@@ -161,7 +161,10 @@ def _hidden_by_shaft(search: Search, turns: float) -> bool:
     assert search.orders
     for rate in search.orders[:2]:
         points = round(rate) * search.order * np.arange(1, 4)
-        if abs(rate - round(rate)) * turns < RESOLVED and points[-1] < len(search.spectra.weights) - 1:
+        if (
+            abs(rate - round(rate)) * turns < RESOLVED
+            and points[-1] < len(search.spectra.weights) - 1
+        ):
             gathered = search.spectra.weights[np.rint(points).astype(int)].sum(axis=0)
             band = int(gathered.argmax())
             if gathered[band] > CLEAR and search.dominant_harmonic(search.order, band):

@@ -141,7 +141,11 @@ class Search(Lines):
             assert self.orders
             whole = round(self.orders.strikes(fault) * self.order / point)
             if whole > 2 and abs(self._misses(whole * point, fault)) < self.tolerance + 0.005:
-                hz = point * self.spectra.step_hz * np.array([whole, whole - 1, whole + 1, whole + 2])
+                hz = (
+                    point
+                    * self.spectra.step_hz
+                    * np.array([whole, whole - 1, whole + 1, whole + 2])
+                )
                 own, *around = self.amplitudes(hz, band)
                 if own > 1.1 * np.mean(around) and own > max(around):
                     return whole

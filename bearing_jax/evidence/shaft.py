@@ -87,7 +87,9 @@ def _from_lowest_harmonics(channels: Sequence[Spectra], hz: float) -> tuple[floa
             top = margins[1:-1].argmax() + 1
             left, peak, right = np.log(margins[top - 1 : top + 2] + 1e-9)
             if peak > max(left, right, np.log(PRECISE)):
-                found = (points[top] + (right - left) / (4 * peak - 2 * (left + right))) * spectra.step_hz
+                found = (
+                    points[top] + (right - left) / (4 * peak - 2 * (left + right))
+                ) * spectra.step_hz
                 estimates.append(found / harmonic)
                 trusted = not is_mains(np.array(found), spectra.step_hz)
                 weights.append(trusted * min(margins[top], 300) / spectra.step_hz**2)
