@@ -31,7 +31,8 @@ def map_files(
 
     Args:
         work: Takes a path and returns anything that JSON can hold.
-        job: Whatever decides the result apart from the file, such as the settings. With it, each
+        job: Whatever decides the result apart from the file, such as the settings and the
+            version of `work`. With it, each
             result is kept in the user's cache, and stands until the file or the package changes.
         wrote: The files that a result names. It is worked out again if one has changed.
     """

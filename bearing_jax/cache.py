@@ -1,9 +1,11 @@
 """The user's private cache: compiled code, and the results of finished files."""
 
 import hashlib
+import sys
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import platformdirs
 
 
@@ -20,7 +22,9 @@ def cache_folder() -> Path | None:
 
 def cache_key(*parts: object) -> str:
     """Changes with these parts' `repr`, and with any change to the package or to JAX."""
-    return hashlib.sha256(repr((_installation(), parts)).encode(errors="replace")).hexdigest()[:32]
+    with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
+        spelt = ascii((_installation(), parts))
+    return hashlib.sha256(spelt.encode()).hexdigest()[:32]
 
 
 @cache

@@ -1,6 +1,5 @@
 """From labelled recordings to a trained, scored classifier."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
@@ -14,20 +13,17 @@ from bearing_jax.datasets.example import Example
 from bearing_jax.datasets.loading import Data, load_dataset
 from bearing_jax.errors import InputError, check_count
 from bearing_jax.evaluation import Evaluation, score
+from bearing_jax.evidence.shaft import SEARCH
 from bearing_jax.familiarity import Familiarity, learn_familiarity, shapes_of
 from bearing_jax.geometry import find_orders
 from bearing_jax.models import registry
 from bearing_jax.pipeline import Pipeline
 from bearing_jax.progress import Progress, silent
-from bearing_jax.recipes import Recipe, recipe_for
+from bearing_jax.recipes import Recipe, recipe_for, suits_order_features
 from bearing_jax.sampling import Blocks, cut_blocks, settled
 from bearing_jax.signal.augmenting import vary
 from bearing_jax.splits import Split, split_examples
 from bearing_jax.training import Labelled, fit
-
-log = logging.getLogger(__name__)
-
-WINDOW_SETTINGS = ("features", "denoiser", "window", "hop", "nodes")
 
 
 class Prepared(NamedTuple):
@@ -68,7 +64,7 @@ def train(
 
     Args:
         data, fs, channel: See `load_dataset`.
-        rpm, orders, bearing: As in `diagnose`, for recordings that state none. Where every
+        rpm, orders, bearing: As in `diagnose`, where the manifest does not say. Where every
             recording's rate, speed and bearing are known, the default features are by order.
         model: A built-in model's name, a Flax module's class, or "file.py:Class".
         preset: "default", or "paper" for the settings and random split of the model's paper.
@@ -82,13 +78,8 @@ def train(
     registry.build(kind, 2, recipe.pipeline.nodes, recipe.sizes)  # refuses bad sizes at once
     geometry = find_orders(bearing, orders)
     examples = load_dataset(data, fs=fs, channel=channel, rpm=rpm, orders=geometry)
-    of_windows = any(settings.get(name) is not None for name in WINDOW_SETTINGS)
-    if preset == "default" and not of_windows and any(example.orders for example in examples):
-        if lacking := [e.source for e in examples if not all(e.running()[:3])]:
-            log.warning("Not using order features: %s lacks a rate, speed or bearing.", lacking[0])
-        else:
-            log.info("The speed and the bearing are known, so the features are by order.")
-            recipe = recipe_for(registry.name_of(kind), **settings | {"features": "orders"})
+    if suits_order_features(examples, preset, settings):
+        recipe = recipe_for(registry.name_of(kind), **settings | {"features": "orders"})
     prepared = prepare(examples, recipe, seed=seed, progress=progress)
     return train_seeds(prepared, kind, recipe, [seed], progress)[0]
 
@@ -139,7 +130,9 @@ def prepare(
     unvaried = training.samples
     if recipe.augment:
         rng = np.random.default_rng(seed)
-        training = training._replace(samples=[vary(block, rng) for block in training.samples])
+        varied = [vary(block, rng) for block in training.samples]
+        unsure = [how._replace(search=max(how.search, SEARCH)) for how in training.running]
+        training = training._replace(samples=varied, running=unsure)
     train = graphs("training", training)
     shapes = shapes_of(unvaried, train.graphs, pipeline.by_order)
     channels = {example.channel for example in examples}

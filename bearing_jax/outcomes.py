@@ -23,8 +23,8 @@ def attempt(work: Callable[[Path], Any], file: Path) -> Outcome:
         return Outcome(str(file), work(file))
     except BearingError as error:
         return Outcome(str(file), None, str(error))
-    except (OSError, MemoryError) as error:
-        return Outcome(str(file), None, f"{file}: {str(error) or 'out of memory'}")
+    except Exception as error:  # whatever it is, it must not cost the other files
+        return Outcome(str(file), None, f"{file}: {type(error).__name__}: {error}")
 
 
 def attempt_once(
@@ -33,15 +33,17 @@ def attempt_once(
     """`attempt`, unless this job has done this very file, and what it wrote is still as it was."""
     if job is None or (folder := cache_folder()) is None:
         return attempt(work, file)
-    entry = folder / "results" / f"{cache_key(job, str(file), stamp(file))}.json"
+    key = cache_key(getattr(work, "__qualname__", ""), job, str(file), stamp(file))
+    entry = folder / "results" / f"{key}.json"
     with contextlib.suppress(OSError, ValueError):
         result, stamps = json.loads(entry.read_bytes())
         if stamps == list(map(stamp, wrote(result))):
             return Outcome(str(file), result, remembered=True)
     outcome = attempt(work, file)
     if outcome.error is None:
-        with contextlib.suppress(BearingError):  # a full cache must not lose the result
-            write_text(entry, json.dumps([outcome.result, list(map(stamp, wrote(outcome.result)))]))
+        record = [outcome.result, list(map(stamp, wrote(outcome.result)))]
+        with contextlib.suppress(BearingError, TypeError):  # a result outlives its record
+            write_text(entry, json.dumps(record))
     return outcome
 
 

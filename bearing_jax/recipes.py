@@ -1,13 +1,18 @@
 """Everything that decides how a model is trained, by default and in each paper."""
 
+import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from bearing_jax.datasets.example import Example
 from bearing_jax.denoising.settings import PRESETS, denoiser
 from bearing_jax.errors import InputError, changed, check_choice, check_count
 from bearing_jax.pipeline import Pipeline
 from bearing_jax.splits import KINDS
 from bearing_jax.training import Schedule
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,23 @@ _SECOND_PAPER = Recipe(
 _BY_ORDER = Recipe(sizes={"pool": True})
 _IN_SECOND_PAPER = ("tagcn-transformer", "tagcn", "graph-transformer")
 _OWN_WIDTH = ("cnn", "attention")  # whose width is not a dense layer's
+OF_WINDOWS = ("denoiser", "window", "hop", "nodes")
 PRESET_NAMES = ("default", "paper", "paper-1", "paper-2")
+
+
+def suits_order_features(examples: Sequence[Example], preset: str, changes: dict[str, Any]) -> bool:
+    """Whether to default to them. Where a bearing was stated, it says what was decided."""
+    if changes.get("features") or not any(example.orders for example in examples):
+        return False
+    given = [name for name in OF_WINDOWS if changes.get(name) not in (None, "none")]
+    if given or preset != "default":
+        log.warning("Not using the bearing: the %s is for windows.", (*given, "preset")[0])
+    elif lacking := [e.source for e in examples if not all(e.running()[:3])]:
+        log.warning("Not using order features: %s lacks a rate, speed or bearing.", lacking[0])
+    else:
+        log.info("The speed and the bearing are known, so the features are by order.")
+        return True
+    return False
 
 
 def recipe_for(model: str, preset: str = "default", **changes: Any) -> Recipe:
@@ -61,8 +82,10 @@ def recipe_for(model: str, preset: str = "default", **changes: Any) -> Recipe:
     if preset == "paper":
         preset = "paper-2" if model in _IN_SECOND_PAPER else "paper-1"
     recipe = {"default": Recipe(), "paper-1": _FIRST_PAPER, "paper-2": _SECOND_PAPER}[preset]
-    if preset == "default" and changes.get("features") == "orders":
-        recipe = _BY_ORDER
+    if changes.get("features") == "orders":
+        if given := [name for name in OF_WINDOWS if changes.get(name) not in (None, "none")]:
+            raise InputError(f"order features have no `{given[0]}`")
+        recipe = _BY_ORDER if preset == "default" else recipe
     sizes = {} if model.startswith("custom:") else dict(recipe.sizes)
     if model in _OWN_WIDTH or (model in _IN_SECOND_PAPER and preset == "paper-1"):
         sizes = {name: size for name, size in sizes.items() if name not in ("width", "depth")}

@@ -4,15 +4,18 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from bearing_jax.datasets.example import Example
 from bearing_jax.errors import InputError, about
-from bearing_jax.evidence.speed import Running
+from bearing_jax.evidence.speed import Running, Speed
+from bearing_jax.evidence.tracking import track
 from bearing_jax.pipeline import Pipeline
 from bearing_jax.progress import Progress, silent
+from bearing_jax.signal.angles import Angles
 from bearing_jax.splits import Span
 from bearing_jax.training import Labelled
 
@@ -76,12 +79,24 @@ def cut_blocks(
     Spans are cut out before resampling and denoising, so no sample outside one affects it.
     """
 
+    @cache
+    def followed(index: int) -> Angles | None:
+        example = examples[index]
+        assert example.fs and example.rpm
+        return track(example.samples[None], example.fs, example.rpm / 60)
+
     def conditioned(span: Span) -> tuple[np.ndarray, Running]:
-        example = examples[span.example]
+        index, start, stop = span
+        example = examples[index]
         with about(example.source):
-            return pipeline.condition(
-                example.samples[span.start : span.stop], example.running(*span[1:])
-            )
+            running = example.running(start, stop)
+            pipeline.check(running)
+            part = stop - start < len(example.samples) and example.speed is None
+            if pipeline.track_speed and part and (angles := followed(index)):
+                # The stated speed is the whole recording's. The part takes only its own mean.
+                own = replace(example, speed=Speed(angles.mean_hz, angles)).running(start, stop)
+                running = running._replace(speed=own.speed and Speed(own.speed.hz))
+            return pipeline.condition(example.samples[start:stop], running)
 
     results = list(map(conditioned, spans))
     pieces, running = [piece for piece, _ in results], [how for _, how in results]

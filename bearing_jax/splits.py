@@ -82,7 +82,7 @@ def _in_time(example: Example, window: int, held_out: float) -> list[tuple[str, 
     if train < window:
         raise InputError(
             f"{example.source}: a split in time needs {5 * window} samples and it has {length}; "
-            "use a shorter window, or give two or more recordings of each class"
+            "use shorter windows or fewer turns, or give two or more recordings of each class"
         )
     validation = train + window
     return [
@@ -101,7 +101,7 @@ def _at_random(
     if count < len(PARTS):
         raise InputError(
             f"{example.source}: a random split needs {len(PARTS) * block} samples and it has "
-            f"{length}; use a shorter window"
+            f"{length}; use shorter windows or fewer turns"
         )
     held = min(max(round(count * held_out), 1), (count - 1) // 2)
     # Seeded by the recording, so that its channels are cut alike.

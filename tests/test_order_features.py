@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import bearing_jax as bj
+from bearing_jax.sampling import cut_blocks
+from bearing_jax.splits import Span
 
 CLASSES = ["healthy", "outer", "inner"]
 
@@ -58,3 +60,19 @@ def test_window_features_can_follow_the_speed_too():
     pipeline = bj.Pipeline(track_speed=True)
     steady, _ = pipeline.condition(example.samples, example.running())
     assert np.abs(np.fft.rfft(steady)).argmax() / 4 == 30
+
+
+def test_a_held_out_part_of_a_run_down_keeps_its_own_speed():
+    made = bj.simulate("outer", seconds=6, rpm=(1800, 1300), snr_db=5)
+    example = bj.Example(made.signal, "outer", made.fs, rpm=1550, orders=bj.BEARINGS["6205"])
+    last_second = [Span(0, 60_000, 72_000)]
+    blocks = cut_blocks([example], last_second, ["outer"], bj.Pipeline(features="orders"))
+    assert 60 * blocks.running[0].speed.hz == pytest.approx(1342, rel=0.01)
+
+
+def test_a_tachometer_that_contradicts_the_given_speed_is_left_out(tmp_path, caplog):
+    made = bj.simulate()
+    tach = np.sin(8 * np.pi * made.turns)
+    bj.write_signal(tmp_path / "outer" / "a.mat", made.signal, fs=made.fs, tach=tach)
+    assert bj.load_dataset(tmp_path, rpm=1800)[0].running().speed.hz == 30
+    assert "pulses-per-turn" in caplog.text

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import logging
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -47,6 +48,22 @@ class Result(NamedTuple):
     fields: dict[str, Any]
     text: str
     wrote: Sequence[str] = ()
+    warnings: Sequence[str] = ()  # shown again when the result is
+
+
+class _Warnings(logging.Handler):
+    """Keeps each thread's warnings with the result that it is working on."""
+
+    def __init__(self, work: Callable[[Path], Result]) -> None:
+        super().__init__(logging.WARNING)
+        self._work, self._local = work, threading.local()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        getattr(self._local, "messages", []).append(record.getMessage())
+
+    def work(self, file: Path) -> Result:
+        self._local.messages = []
+        return self._work(file)._replace(warnings=list(self._local.messages))
 
 
 def for_each(
@@ -61,7 +78,8 @@ def for_each(
     from bearing_jax.hosts import is_leader
 
     job = job if len(files) > 1 else None
-    outcomes = map_files(work, files, job=job, wrote=lambda result: Result(*result).wrote)
+    logging.getLogger("bearing_jax").addHandler(warnings := _Warnings(work))
+    outcomes = map_files(warnings.work, files, job=job, wrote=lambda result: Result(*result).wrote)
     if is_leader():
         show_each(outcomes, as_json, then)
     else:
@@ -83,7 +101,9 @@ def show_each(
             show_error(outcome.error)
             failures.append(outcome.error)
         else:
-            fields, text, _ = outcome.result
+            fields, text, _, warnings = outcome.result
+            for warning in warnings if outcome.remembered else ():
+                print(warning, file=sys.stderr)
             show(fields, text, as_json)
             results += [fields] if then else []
     if remembered:

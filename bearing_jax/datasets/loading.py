@@ -55,13 +55,15 @@ def load_dataset(
             the simulated rig.
         fs, channel: As in `read`, for files whose manifest row does not say.
         usual_channel: For files of several channels, where none is asked for.
-        rpm, orders: The speed and the bearing's fault orders, for recordings that state none.
+        rpm, orders: The speed and the bearing's fault orders, where the manifest does not say.
     """
     used: Counter[str] = Counter()
+    if rpm is not None:
+        check_positive("rpm", rpm)
 
     def reader(path: Path, **given: Any) -> Recording:
         recording = read(path, **{"fs": fs, "channel": channel, **given})
-        recording = recording.prefer(usual_channel)
+        recording = replace(recording.prefer(usual_channel), rpm=rpm or recording.rpm)
         if len(recording.channels) > 1:
             used[re.sub(r"^X\d+_", "", recording.channel.name)] += 1  # CWRU numbers each
         for notice in recording.notices:
@@ -81,8 +83,6 @@ def load_dataset(
         listing = ", ".join(f"{name} in {count}" for name, count in used.most_common(5))
         log.info("Of the files with several channels, using %s.", listing)
     _check_spellings(examples)
-    if rpm is not None:
-        check_positive("rpm", rpm)
     if rpm or orders:
         examples = [replace(e, rpm=e.rpm or rpm, orders=e.orders or orders) for e in examples]
     return _without_copies(examples)

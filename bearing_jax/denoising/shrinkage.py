@@ -84,7 +84,8 @@ def _whiten(padded: jax.Array, length: jax.Array) -> tuple[jax.Array, jax.Array]
     # A knock or a sweep has a flat spectrum too. Noise also fills the time-frequency plane.
     cells = shrinkers.frames(white, 32)[:, 1:-1]
     ends = jnp.arange(len(cells), dtype=length.dtype) * (32 // shrinkers.OVERLAP) + 32
-    inside = (ends <= jnp.maximum(length, 32))[:, None]
+    first, last = _recorded(padded, length)
+    inside = ((ends >= first + 32) & (ends <= jnp.maximum(last, 32)))[:, None]
     power = cells.real**2 + cells.imag**2
     levels = jnp.asarray(np.geomspace(1e-6, 1, 13), power.dtype)
     quiet = jax.lax.map(  # noise at a level leaves a share QUIET of the cells below this much of it
@@ -93,6 +94,15 @@ def _whiten(padded: jax.Array, length: jax.Array) -> tuple[jax.Array, jax.Array]
     level = jnp.exp(jnp.interp(QUIET, quiet.astype(power.dtype), jnp.log(levels)))
     level = jnp.where(level < 0.6, level, 1)  # anything higher is chance
     return white * jax.lax.rsqrt(level), floor * level
+
+
+def _recorded(padded: jax.Array, length: jax.Array) -> tuple[jax.Array, jax.Array]:
+    """The stretch between any dead ends, unless so short that it is an event in silence."""
+    time = jnp.arange(padded.size, dtype=length.dtype)
+    moves = (padded != jnp.roll(padded, -1)) & (time < length - 1)
+    first, last = jnp.where(moves, time, length).min(), jnp.where(moves, time + 2, 0).max()
+    event = last - first < length / 4
+    return jnp.where(event, 0, first), jnp.where(event, length, last)
 
 
 def _at(freq: jax.Array, spectrum: Spectrum, gains: jax.Array, modes: Any) -> jax.Array:

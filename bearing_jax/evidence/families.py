@@ -166,7 +166,7 @@ class Search(Lines):
                 lowest = point / parts
                 break
         if abs(lowest / self.order - 1) < 0.03:
-            # Near a whole order, a race's sidebands look like harmonics of nearly the shaft's speed.
+            # Near a whole order, a race's sidebands pass for harmonics of nearly that speed.
             lowest *= self.dominant_harmonic(lowest, family.band) or 1
         fault, doubled = (self._fault_at(k * lowest, family.band) for k in (1, 2))
         if not fault and doubled == "ball":  # its two strikes a spin differ, so BSF shows too

@@ -68,3 +68,10 @@ def test_the_faults_line_survives(data, file, order):
     recording = bj.read(data / f"{file}.mat")
     signal, line = recording.samples[:32_768], (recording.fs, order * recording.rpm / 60)
     assert prominence_db(bj.denoise(signal).signal, *line) > prominence_db(signal, *line) - 1 > 15
+
+
+def test_dead_ends_do_not_hide_the_noise(rng):
+    tone = np.sin(0.3 * np.arange(8192))
+    live = (np.arange(8192) > 1000) & (np.arange(8192) < 7800)
+    cleaned = bj.denoise((tone + rng.standard_normal(8192)) * live).signal
+    assert bj.snr_db(tone[live], cleaned[live]) > 5
