@@ -30,7 +30,7 @@ def about(subject: object) -> Iterator[None]:
     try:
         yield
     except BearingError as error:
-        raise type(error)(f"{subject}: {error}") from error
+        raise type(error)(f"{subject}: {str(error).removeprefix(f'{subject}: ')}") from error
 
 
 def check_count(name: str, value: object, lowest: int, highest: int = 2**31 - 1) -> None:

@@ -148,7 +148,9 @@ class Pipeline:
         fs, speed, orders = running.fs, running.speed, running.orders or self.orders
         assert fs and speed and orders
         spectra = spectra_of(block[None], fs, speed.hz, top_order(orders))
-        features = band_features(spectra[0], shaft_of(spectra, speed.hz, running.search), orders)
+        features = band_features(
+            spectra[0], shaft_of(spectra, speed.hz, running.search, orders), orders
+        )
         count(1)
         return features
 

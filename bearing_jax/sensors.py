@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from bearing_jax.recording import Channel, Recording
 from bearing_jax.units import motion_of
 
@@ -12,6 +14,7 @@ NOT_VIBRATION = re.compile(
     r"|curr|id\b)"
 )
 VIBRATION = re.compile(r"(?i)vib|acc")
+ALSO_PLACES = ("load", "speed", "id")  # as in "load side", "high-speed shaft" and "ID fan"
 SHORTEST_SHARE = 0.1  # of the selected channel's length; anything less is some other variable
 
 
@@ -23,8 +26,19 @@ def is_speed(channel: Channel) -> bool:
 def is_vibration(channel: Channel) -> bool:
     if is_speed(channel) or (TACH_NAME.search(channel.name) and not VIBRATION.search(channel.name)):
         return False
-    named = motion_of(channel.unit) or VIBRATION.search(channel.name)
-    return bool(named) or not NOT_VIBRATION.search(f"{channel.name} {channel.unit}")
+    if motion_of(channel.unit) or VIBRATION.search(channel.name):
+        return True
+    words = NOT_VIBRATION.findall(f"{channel.name} {channel.unit}")
+    return not words or (all(word.lower() in ALSO_PLACES for word in words) and _swings(channel))
+
+
+def _swings(channel: Channel) -> bool:
+    """Quickly, and widely beside its mean."""
+    first = channel.samples[:4096].astype(float)
+    if not np.isfinite(first).all():
+        return True
+    crossings = np.count_nonzero(np.diff(first > first.mean()))
+    return bool(crossings > len(first) / 100 and abs(first.mean()) < 10 * first.std())
 
 
 def vibration_channels(recording: Recording, apart_from: Channel | None = None) -> list[Channel]:

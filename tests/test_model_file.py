@@ -108,3 +108,13 @@ def test_a_version_1_file_still_gives_its_answers():
     expected = {"healthy": 0.267, "inner": 0.559, "outer": 0.175}
     assert found.probabilities == pytest.approx(expected, abs=0.01)
     assert found.novelty == pytest.approx(0.893, abs=0.01)
+
+
+def test_a_version_1_file_on_order_features_still_gives_its_answers():
+    model = bj.load_model(Path(__file__).parent / "models/format_1_orders.npz")
+    time, noise = np.arange(48_000), np.random.RandomState(0).standard_normal(48_000)
+    signal = np.exp(-(time % 111.7) / 9) * np.sin(1.35 * time) + 0.3 * noise
+    found = bj.predict(model, signal, fs=12_000, rpm=1797)
+    expected = {"healthy": 0.374, "inner": 0.349, "outer": 0.277}
+    assert found.probabilities == pytest.approx(expected, abs=0.02)
+    assert found.novelty == pytest.approx(0.523, abs=0.02)

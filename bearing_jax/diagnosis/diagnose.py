@@ -1,5 +1,6 @@
 """What is wrong with a bearing, from its vibration, speed and geometry alone."""
 
+import logging
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
@@ -27,6 +28,8 @@ from bearing_jax.sensors import vibration_channels
 from bearing_jax.signal.checks import as_one_live_signal, as_signal
 from bearing_jax.signal.levels import velocity_rms
 from bearing_jax.units import check_unit, motion_of
+
+log = logging.getLogger(__name__)
 
 FEWEST_SAMPLES = 256
 
@@ -71,6 +74,10 @@ def diagnose(
         ):
             speed, clock = speed_of(recording, rpm, tach, pulses_per_turn)
             channels = vibration_channels(recording, clock)
+            if recording.asked_for is None and (
+                rest := [c.name for c in recording.channels if c not in (*channels, clock)]
+            ):
+                log.warning("%s: not taken for vibration: %s.", recording.source, ", ".join(rest))
             return _conclude(recording, channels, *_survey_usable(channels, speed, geometry))
 
     if isinstance(signal, Recording | str | os.PathLike | Mapping):
@@ -108,6 +115,15 @@ def _conclude(
 ) -> Diagnosis:
     results = list(map(partial(_judge_channel, found), channels, places))
     chosen = _nearest([result for result in results if result.envelope])
+    # A spare input is constant. Any other channel that could not be judged may hold the fault.
+    spoilt = [
+        r
+        for r, c in zip(results, channels, strict=True)
+        if not r.envelope and np.ptp(c.samples) != 0
+    ]
+    if spoilt and chosen.verdict == "no_fault":
+        reason = f"{spoilt[0].name} could not be judged: {spoilt[0].reason}"
+        chosen = chosen._replace(verdict="unclear", reason=reason)
     shaft, steadied = found.shaft, found.steadied
     hz, source = shaft.hz, "shaft harmonics" if shaft.confirmed else "given"
     if not steadied.search:
@@ -137,7 +153,7 @@ def _judge_channel(found: Survey, channel: Channel, place: int | str) -> Channel
         )
     search = found.search(place)
     ruling = rule.judge(search)
-    if ruling.verdict in FAULTS and (doubt := found.doubt()):
+    if ruling.verdict in FAULTS and (doubt := found.doubt(ruling.by_fault[ruling.verdict])):
         reason = f"impacts repeat, but {doubt}"
         scores = {fault: min(score, rule.SUSPECT) for fault, score in ruling.scores.items()}
         ruling = ruling._replace(verdict="unclear", reason=reason, second=None, scores=scores)

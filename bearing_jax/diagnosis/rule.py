@@ -10,6 +10,7 @@ import numpy as np
 
 from bearing_jax.evidence.echoes import Echo, find_echo
 from bearing_jax.evidence.families import Family, Search
+from bearing_jax.evidence.lines import HARMONICS
 from bearing_jax.evidence.shaft import MAINS_DRIFT
 from bearing_jax.geometry import FAULTS
 
@@ -27,7 +28,6 @@ IMPULSIVE = 10.0  # kurtosis
 FEWEST_TURNS, ENOUGH_TURNS = 5, 15
 BUZZ_HZ = np.array([50, 60, 100, 120, 150, 180, 200, 240, 300, 360])
 MOTOR_SLIP = 0.06
-RESOLVED = 5  # bins between two lines that are surely told apart
 
 NAMES = {"outer": "outer-race", "inner": "inner-race", "ball": "ball", "cage": "cage"}
 
@@ -149,26 +149,21 @@ def _nothing_named(
             f"{lines} are too faint to tell from a sound bearing's; follow their trend",
         )
     assert search.orders
-    if _hidden_by_shaft(search, turns):
+    if _hidden_by_shaft(search):
         return "unclear", "a race's lines could lie among the shaft's own; record for longer"
-    if 2 * search.orders.bpfi * search.order > np.count_nonzero(search.spectra.margins[:, 0]) / 2:
+    if HARMONICS * search.orders.bpfi * search.shaft_hz > search.spectra.bands_hz.max():
         return "unclear", "the sample rate is too low to show this bearing's impacts"
     return _no_lines(search, [f for f in others if f.depth >= SUSPECT * SHALLOW["outer"]], turns)
 
 
-def _hidden_by_shaft(search: Search, turns: float) -> bool:
-    """Whether a race's rate is too near a whole order to tell apart, and that order stands out."""
+def _hidden_by_shaft(search: Search) -> bool:
+    """Whether a shaft harmonic next to a race's rate stands out, as that race's fault would."""
     assert search.orders
     for rate in search.orders[:2]:
-        points = round(rate) * search.order * np.arange(1, 4)
-        if (
-            abs(rate - round(rate)) * turns < RESOLVED
-            and points[-1] < len(search.spectra.weights) - 1
-        ):
-            gathered = search.spectra.weights[np.rint(points).astype(int)].sum(axis=0)
-            band = int(gathered.argmax())
-            if gathered[band] > CLEAR and search.dominant_harmonic(search.order, band):
-                return True
+        points = np.rint(round(rate) * search.order * np.arange(1, 4)).astype(int)
+        gathered = search.spectra.weights.take(points, axis=0, mode="clip").sum(axis=0)
+        if gathered.max() > CLEAR and search.dominant_harmonic(search.order, gathered.argmax()):
+            return True
     return False
 
 

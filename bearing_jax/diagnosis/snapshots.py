@@ -20,12 +20,14 @@ from bearing_jax.sensors import vibration_channels
 log = logging.getLogger(__name__)
 
 STANDSTILL_GAP = 4.0  # how many times quieter than any running snapshot
+BREAKDOWN_GAP = 10.0  # the most that a sudden fault is believed to lift the noise floor
 
 
 class Reading(NamedTuple):
     """One channel of one snapshot."""
 
     verdict: str
+    reason: str
     rms: float
     noise: float
     velocity_mm_s: float | None
@@ -87,7 +89,13 @@ def _reading(channel: ChannelDiagnosis) -> Reading | None:
     amplitudes = [by_fault[fault].amplitude if by_fault else 0.0 for fault in FAULTS]
     clarities = [by_fault[fault].clarity if by_fault else 0.0 for fault in FAULTS]
     return Reading(
-        channel.verdict, channel.rms, channel.noise, channel.velocity_mm_s, amplitudes, clarities
+        channel.verdict,
+        channel.reason,
+        channel.rms,
+        channel.noise,
+        channel.velocity_mm_s,
+        amplitudes,
+        clarities,
     )
 
 
@@ -99,11 +107,11 @@ def _at_standstill(snapshots: list[Snapshot]) -> set[int]:
     alive = {i: [r for r in s.readings.values() if r] for i, s in enumerate(snapshots)}
     levels = {i: np.mean(np.log([r.noise for r in rs])) for i, rs in alive.items() if rs}
     dead, by_level = set(alive) - set(levels), sorted(levels, key=levels.__getitem__)
-    gaps = np.diff([levels[index] for index in by_level]) > np.log(STANDSTILL_GAP)
-    for count in np.flatnonzero(gaps)[::-1] + 1:
+    gaps = np.exp(np.diff([levels[index] for index in by_level]))
+    for count in np.flatnonzero(gaps > STANDSTILL_GAP)[::-1] + 1:
         quiet, loud = by_level[:count], by_level[count:]
         faulty = [any(reading.verdict in FAULTS for reading in alive[index]) for index in loud]
-        broke_down = max(quiet) < min(loud) and any(faulty)
+        broke_down = max(quiet) < min(loud) and any(faulty) and gaps[count - 1] < BREAKDOWN_GAP
         if (
             np.mean([snapshots[i].turning for i in quiet]) < 0.5
             and not broke_down

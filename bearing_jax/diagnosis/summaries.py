@@ -36,7 +36,7 @@ def trend_fields(found: Trend) -> dict[str, Any]:
         "folder": found.folder,
         "snapshots": len(found.snapshots),
         "skipped": found.skipped,
-        "channels": [_without(c, "files", "indicators", "limits") for c in found.channels],
+        "channels": [_without(c, "files", "indicators") for c in found.channels],
     }
 
 

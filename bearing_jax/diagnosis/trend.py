@@ -7,32 +7,30 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bearing_jax.diagnosis.rises import FEWEST, PERSISTENCE, Rise, find_rises
 from bearing_jax.diagnosis.rule import NAMES
 from bearing_jax.diagnosis.snapshots import Reading, Snapshot, read_snapshots
 from bearing_jax.errors import InputError
 from bearing_jax.geometry import FAULTS, find_orders
 from bearing_jax.progress import Progress, silent
 
-PERSISTENCE = 3  # snapshots in a row
-BASELINE = 3, 100  # the first quarter of the snapshots, within these counts
-RISE_DB, SPREADS = (2.0, 6.0), 3.0  # the limit: this many spreads over the baseline, within these
-STILL_UP = 0.7  # the share of the snapshots since the onset that must be over the limit
 NEARER = 1.25  # how many times louder a fault must be elsewhere to be blamed on that bearing
 
 
 class ChannelTrend(NamedTuple):
     name: str
     status: str  # steady, worsening or too_few
-    fault: str | None  # the one that is worsening
-    onset: str | None  # a file's name
     reason: str
-    rise_db: float | None  # of that fault's indicator, lately, over its baseline
     verdict: str | None  # the commonest among the last snapshots
-    heard_from: str | None  # the channel whose fault reaches this one
+    velocity_mm_s: float | None  # in the last snapshot
     files: list[str]
     indicators: dict[str, np.ndarray]  # by fault: the RMS of what repeats at its rate
-    limits: dict[str, float]
-    velocity_mm_s: float | None  # in the last snapshot
+    fault: str | None = None  # the one that is worsening
+    onset: str | None = None  # a file's name
+    rise_db: float | None = None  # of that fault's indicator, lately, over its baseline
+    limit: float | None = None  # that the indicator passed
+    heard_from: str | None = None  # the channel whose fault reaches this one
+    needs_a_look: bool = False  # steady, but not plainly well
 
 
 class Trend(NamedTuple):
@@ -66,8 +64,9 @@ def trend(
         raise InputError("a trend takes one rpm for all snapshots, and a tachometer by its channel")
     settings["orders"] = tuple(geometry)
     snapshots, skipped = read_snapshots(folder, settings, resume, progress)
-    channels = [_follow(name, series) for name, series in _by_channel(snapshots).items()]
-    channels = [_unless_a_neighbours(channel, channels) for channel in channels]
+    series = _by_channel(snapshots)
+    rises = {name: find_rises(list(readings.values())) for name, readings in series.items()}
+    channels = [_follow(name, own, rises, len(snapshots)) for name, own in series.items()]
     return Trend(channels, snapshots, skipped, str(folder), settings)
 
 
@@ -83,86 +82,71 @@ def _by_channel(snapshots: list[Snapshot]) -> dict[str, dict[str, Reading]]:
     return series
 
 
-def _follow(name: str, series: dict[str, Reading]) -> ChannelTrend:
+def _follow(
+    name: str, series: dict[str, Reading], rises: dict[str, list[Rise]], snapshots: int
+) -> ChannelTrend:
     files, readings = list(series), list(series.values())
     amplitudes = np.array([reading.amplitudes for reading in readings]).reshape(-1, len(FAULTS))
     latest = Counter(reading.verdict for reading in readings[: -PERSISTENCE - 1 : -1])
+    verdict = next((verdict for verdict, _ in latest.most_common()), None)
     result = ChannelTrend(
-        *(name, "steady", None, None, "no fault's lines have risen", None),
-        verdict=next((verdict for verdict, _ in latest.most_common()), None),
-        heard_from=None,
+        name=name,
+        status="steady",
+        reason="no fault's lines have risen",
+        verdict=verdict,
         files=files,
         indicators=dict(zip(FAULTS, amplitudes.T, strict=True)),
-        limits={},
         velocity_mm_s=readings[-1].velocity_mm_s if readings else None,
     )
-    if len(readings) < (fewest := BASELINE[0] + PERSISTENCE):
-        reason = f"{len(readings)} running snapshot(s); a trend needs {fewest}"
+    if len(readings) < FEWEST:
+        reason = f"{len(readings)} running snapshot(s); a trend needs {FEWEST}"
         return result._replace(status="too_few", reason=reason)
-
-    levels = 20 * np.log10(amplitudes + 1e-300)
-    early = levels[: np.clip(len(levels) // 4, *BASELINE)]
-    baseline = np.median(early, axis=0)
-    spread = 1.48 * np.median(np.abs(early - baseline), axis=0)
-    limits = baseline + np.clip(SPREADS * spread, *RISE_DB)
-    result = result._replace(limits=dict(zip(FAULTS, (10 ** (limits / 20)).tolist(), strict=True)))
-    clear = np.array([reading.clarities for reading in readings]) >= 1
-    # Clear lines where the baseline had none are a rise too, however much noise covers them.
-    appeared = np.array([[r.verdict == fault for fault in FAULTS] for r in readings])
-    appeared &= ~clear[: len(early)].any(axis=0)
-    raised = (levels > limits) | appeared
-    onsets = {i: _onset(raised[:, i], clear[:, i]) for i in range(len(FAULTS))}
-    if rising := [i for i, onset in onsets.items() if onset is not None]:
-        lately = np.median(levels[-PERSISTENCE:], axis=0)
-        first = max(rising, key=lambda i: (appeared[:, i].sum() + clear[:, i].sum(), lately[i]))
-        fault, onset, rise = (
-            FAULTS[first],
-            files[onsets[first] or 0],
-            lately[first] - baseline[first],
-        )
-        reason = f"the {NAMES[fault]} lines have stayed up since {onset}, lately by {rise:.0f} dB"
+    if rise := next((rise for rise in rises[name] if not _source_of(rise, rises)), None):
+        fault, onset = rise.fault, files[rise.onset]
+        lately = f"lately by {rise.rise_db:.0f} dB"
+        reason = f"the {NAMES[fault]} lines have stayed up since {onset}, {lately}"
         return result._replace(
-            status="worsening", fault=fault, onset=onset, reason=reason, rise_db=float(rise)
+            status="worsening",
+            reason=reason,
+            fault=fault,
+            onset=onset,
+            rise_db=rise.rise_db,
+            limit=rise.limit,
         )
-    if result.verdict in FAULTS:
-        reason = f"a fault shows at the {NAMES[result.verdict]} rate, with no lasting rise"
-        return result._replace(reason=reason)
+
+    heard = list(rises[name])
+    if verdict in FAULTS:
+        level = float(np.median(result.indicators[verdict][-PERSISTENCE:]))
+        heard.append(Rise(verdict, len(files), 0, 0, level))
+    if heard and (source := _source_of(heard[0], rises)):
+        reason = f"it hears the {NAMES[heard[0].fault]} fault that is worsening at {source}"
+        return result._replace(reason=reason, heard_from=source)
+    if caveat := _caveat(readings, verdict, snapshots):
+        return result._replace(reason=f"no lasting rise, but {caveat}", needs_a_look=True)
     return result
 
 
-def _onset(raised: np.ndarray, clear: np.ndarray) -> int | None:
-    """The first run of raised, clear lines after which the indicator mostly stays raised."""
-    if raised[-PERSISTENCE:].mean() < 0.5:
-        return None
-    runs = np.convolve(raised & clear, np.ones(PERSISTENCE), "valid") == PERSISTENCE
-    from_here = np.cumsum(raised[::-1])[::-1] / np.arange(len(raised), 0, -1)
-    starts = np.flatnonzero(runs & (from_here[: len(runs)] >= STILL_UP))
-    return int(starts[0]) if len(starts) else None
-
-
-def _unless_a_neighbours(channel: ChannelTrend, channels: list[ChannelTrend]) -> ChannelTrend:
+def _source_of(rise: Rise, rises: dict[str, list[Rise]]) -> str | None:
     """Vibration travels: the same fault, louder and no later elsewhere, is that bearing's."""
-    fault = channel.fault or channel.verdict
-    if fault not in FAULTS:
-        return channel
-
-    def lately(other: ChannelTrend) -> float:
-        return float(np.median(other.indicators[fault][-PERSISTENCE:]))
-
-    def start(other: ChannelTrend) -> int:
-        return other.files.index(other.onset) if other.onset else len(other.files)
-
-    sources = [
-        other
-        for other in channels
-        if other.fault == fault
-        and lately(other) > NEARER * lately(channel)
-        and start(other) < start(channel) + PERSISTENCE
+    louder = [
+        (other.lately, name)
+        for name, others in rises.items()
+        for other in others
+        if other.fault == rise.fault
+        and other.lately > NEARER * rise.lately
+        and other.onset < rise.onset + PERSISTENCE
     ]
-    if not sources:
-        return channel
-    source = max(sources, key=lately).name
-    reason = f"it hears the {NAMES[fault]} fault that is worsening at {source}"
-    return channel._replace(
-        status="steady", fault=None, onset=None, rise_db=None, reason=reason, heard_from=source
-    )
+    return max(louder)[1] if louder else None
+
+
+def _caveat(readings: list[Reading], verdict: str | None, snapshots: int) -> str | None:
+    """Why a steady channel is not simply well."""
+    if verdict in FAULTS:
+        return f"a fault shows at the {NAMES[verdict]} rate"
+    if readings[-1].verdict in FAULTS:
+        return f"the last snapshot shows a fault at the {NAMES[readings[-1].verdict]} rate"
+    if verdict == "unclear":
+        reason = next(r.reason for r in reversed(readings) if r.verdict == "unclear")
+        return f"the last snapshots are unclear: {reason}"
+    missing = snapshots - len(readings)
+    return f"it has no usable signal in {missing} snapshot(s)" if missing else None

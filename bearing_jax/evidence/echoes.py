@@ -46,7 +46,8 @@ def find_echo(spectra: Spectra, rate_hz: float, least_kurtosis: float) -> Echo |
         np.cos(2 * np.pi * k * DELAYS[:, None] * place) * weights @ levels for k in (1, 2)
     )
     ripples = once + np.minimum(once, twice)
-    delay, band = np.unravel_index(ripples.argmax(), ripples.shape)
+    delay = ripples.sum(axis=1).argmax()
+    band = ripples[delay].argmax()
     chance = 0.55 * float(np.linalg.norm(weights))  # a cell's logarithm scatters by about 0.55
     return Echo(
         float(rate_hz / DELAYS[delay]), int(bands[band]), float(ripples[delay, band]), chance

@@ -3,12 +3,13 @@
 import logging
 import os
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from bearing_jax.errors import InputError
+from bearing_jax.errors import InputError, about
 from bearing_jax.evidence.speed import Speed, known_speed
 from bearing_jax.io.reading import read
 from bearing_jax.recording import Channel, Recording
@@ -24,12 +25,17 @@ def as_recording(given: Any, fs: float | None, channel: str | int | None) -> Rec
         given = read(given)
     if not isinstance(given, Recording):
         named = given if isinstance(given, Mapping) else {"signal": given}
-        channels = tuple(Channel(str(name), np.asarray(as_signal(x))) for name, x in named.items())
+        channels = tuple(_channel(str(name), x, len(named) > 1) for name, x in named.items())
         if not channels or any(channel.samples.ndim > 1 for channel in channels):
             raise InputError("give one signal a sensor, not an array of several")
         given = Recording("the signal", channels)
     recording = given if fs is None else given.with_rate(fs)
     return recording if channel is None else recording.select(channel)
+
+
+def _channel(name: str, samples: Any, one_of_several: bool) -> Channel:
+    with about(name) if one_of_several else nullcontext():
+        return Channel(name, np.asarray(as_signal(samples)))
 
 
 def with_unit(recording: Recording, unit: str | None) -> Recording:
@@ -59,6 +65,8 @@ def speed_of(
         ), channel
     if tach is None and (recorded := recorded_speed(recording, rpm, pulses_per_turn)):
         return recorded
+    if tach is not None and np.shape(tach) != recording.samples.shape:
+        raise InputError(f"the tachometer must have the signal's {len(recording.samples)} samples")
     stated = recording.rpm if rpm is None and tach is None else rpm
     return known_speed(stated, len(recording.samples) / recording.fs, tach, pulses_per_turn), None
 
@@ -78,7 +86,10 @@ def recorded_speed(
 def _speed_by(channel: Channel, recording: Recording, rpm: Any, pulses_per_turn: float) -> Speed:
     assert recording.fs
     seconds = len(recording.samples) / recording.fs
-    if not is_speed(channel):
+    # A bare "speed" may be in any unit, so it takes an `rpm` to confirm it.
+    if not is_speed(channel) and not (
+        rpm and "speed" in channel.name.lower() and channel.samples.min() > 1
+    ):
         return known_speed(rpm, seconds, channel.samples, pulses_per_turn)
     speed = known_speed(channel.samples, seconds)
     if rpm is not None and not speed.passes(known_speed(rpm, seconds).hz):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bearing_jax.evidence.spectra import Spectra, weight_of
+from bearing_jax.geometry import Orders
 
 SEARCH = 0.06  # either side of the typed speed: an induction motor's slip, and a little more
 HARMONICS = np.arange(1, 21)
@@ -15,6 +16,7 @@ MAINS_DRIFT = 0.0012
 CONFIRMED = 6.0
 DECOYS = np.geomspace(0.6, 1.5, 400)
 PRECISE = 12.0  # the margin from which a peak's top can be placed between points
+SHORT_TURNS = 200
 DOUBT = 3.0  # what a speed at the end of the search must make up for
 
 
@@ -30,7 +32,12 @@ def is_mains(hz: np.ndarray, step_hz: float) -> np.ndarray:
     return np.minimum(*misses) < MAINS_DRIFT * hz + 0.5 * step_hz
 
 
-def shaft_of(channels: Sequence[Spectra], typed_hz: float, search: float = SEARCH) -> Shaft:
+def shaft_of(
+    channels: Sequence[Spectra],
+    typed_hz: float,
+    search: float = SEARCH,
+    orders: Orders | None = None,
+) -> Shaft:
     """The speed whose harmonics show best in the channels' spectra and envelope spectra.
 
     A `search` of zero says that the typed speed was measured.
@@ -44,9 +51,14 @@ def shaft_of(channels: Sequence[Spectra], typed_hz: float, search: float = SEARC
     top_hz = HARMONICS[-1] * max(speeds[-1], typed_hz * DECOYS[-1])
     lines = [_lines(spectra, top_hz) for spectra in channels]
 
+    worth = HARMONICS**-0.75
+    if orders and abs(orders.bpfi / (whole := round(orders.bpfi)) - 1) < SEARCH:
+        # An inner race's lines and their sidebands would fill these teeth at a wrong speed.
+        worth = np.where(((HARMONICS + 1) % whole <= 2) & (HARMONICS > 2), 0.1 * worth, worth)
+
     def gather(speeds: np.ndarray, shift: float = 0) -> np.ndarray:
         hz = speeds[:, None] * (HARMONICS - shift)
-        return np.max([np.interp(hz, *line, right=0) for line in lines], axis=0) * HARMONICS**-0.75
+        return np.max([np.interp(hz, *line, right=0) for line in lines], axis=0) * worth
 
     def own(teeth: np.ndarray) -> np.ndarray:
         # A fault near three times the speed, or a motor's field near twice, fills every third or
@@ -68,7 +80,7 @@ def shaft_of(channels: Sequence[Spectra], typed_hz: float, search: float = SEARC
     # In a short recording, a 6203's fault lines and sidebands pass for the higher harmonics of a
     # speed 1 or 2 % off. The first two harmonics are the shaft's alone.
     low_hz, error_hz = _from_lowest_harmonics(channels, speeds[best])
-    if abs(low_hz - speeds[best]) > 2 * error_hz:
+    if typed_hz * channels[0].seconds < SHORT_TURNS and abs(low_hz - speeds[best]) > 2 * error_hz:
         return Shaft(low_hz, True, strength)
     if np.any(np.asarray(apart)[:3]):
         best = np.flatnonzero(near)[np.argmax(teeth[near] @ apart)]

@@ -71,7 +71,7 @@ def known_speed(rpm: Any, seconds: float, tach: Any = None, pulses_per_turn: flo
         if given is None:
             raise InputError("no shaft speed; give it with --rpm (`rpm=` in Python)")
         return given
-    pulses = as_one_live_signal(tach)
+    pulses = as_one_live_signal(np.asarray(tach) * 1)  # pulses may be booleans
     angles = from_tach(pulses, len(pulses) / seconds, pulses_per_turn)
     measured = Speed(angles.mean_hz, angles, "tachometer")
     if given and not measured.passes(given.hz):

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bearing_jax.evidence.families import HIGHEST_ORDER, UNKNOWN_SPEED, Search
+from bearing_jax.evidence.families import HIGHEST_ORDER, UNKNOWN_SPEED, Family, Search
 from bearing_jax.evidence.shaft import CONFIRMED, SEARCH, Shaft, shaft_of
 from bearing_jax.evidence.spectra import Spectra, spectra_of
 from bearing_jax.evidence.speed import Speed, Steadied, steady
 from bearing_jax.geometry import Orders
 
 HARMONICS_REACHED = 4.2
-WIDE_SEARCH = 0.4
+OTHER_SPEEDS = 0.75, 1.5  # with their searches, half to twice the typed speed
 
 
 class Survey(NamedTuple):
@@ -25,14 +25,24 @@ class Survey(NamedTuple):
     def search(self, index: int) -> Search:
         return Search(self.spectra[index], self.shaft, self.orders)
 
-    def doubt(self) -> str | None:
-        """Why the speed is so uncertain that one fault's lines could pass for another's."""
+    def doubt(self, family: Family) -> str | None:
+        """Why the speed is so uncertain that these lines could be another fault's."""
         if self.shaft.strength >= 3 * CONFIRMED:
             return None
-        elsewhere = shaft_of(self.spectra, self.shaft.hz, WIDE_SEARCH)
-        clearer = elsewhere.strength > max(CONFIRMED, 1.3 * self.shaft.strength)
-        if clearer and abs(elsewhere.hz / self.shaft.hz - 1) > SEARCH:
-            return f"the shaft seems to turn at {60 * elsewhere.hz:.0f} rpm; check --rpm"
+        slower_hz = family.hz / np.arange(1, 5)
+        if self.orders and family.fault == "ball":
+            slower_hz = np.append(slower_hz, self.orders.ftf * family.hz / (4 * self.orders.bsf))
+        others = (
+            shaft_of(self.spectra, self.shaft.hz * middle, 0.35, self.orders)
+            for middle in OTHER_SPEEDS
+        )
+        for other in sorted(others, key=lambda other: -other.strength):
+            clearer = other.strength > max(CONFIRMED, 2 * self.shaft.strength)
+            # A fault's own lines make combs too: at multiples of a part of its rate, or the cage's.
+            multiples = other.hz / slower_hz
+            own = np.any(np.abs(multiples / np.maximum(multiples.round(), 1) - 1) < 0.004)
+            if clearer and not own and abs(other.hz / self.shaft.hz - 1) > SEARCH:
+                return f"the shaft seems to turn at {60 * other.hz:.0f} rpm; check --rpm"
         if not self.shaft.confirmed and self.steadied.search > SEARCH + UNKNOWN_SPEED:
             return "the speed changes and its level does not show; add a tachometer"
         return None
@@ -59,5 +69,5 @@ def survey(
         first = first or steadied
     assert first
     in_order = [spectra[index] for index in range(len(signals))]
-    shaft = shaft_of(in_order, speed.hz, first.search)
+    shaft = shaft_of(in_order, speed.hz, first.search, orders)
     return Survey(in_order, shaft, first, orders)

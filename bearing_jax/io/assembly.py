@@ -87,6 +87,8 @@ def _with_rate_column(columns: Sequence[Channel]) -> Sequence[Channel]:
 def _is_time(column: Channel, first: bool, only_if_named: bool) -> bool:
     named, unit = clocks.read_name(column.name)
     samples = column.samples
+    if is_speed(column) or re.search(r"(?i)speed", column.name):  # a run-up rises evenly too
+        return False
     if only_if_named:
         return named and clocks.only_rises(samples)
     if CALENDAR_NAME.fullmatch(column.name) or clocks.counts_up(samples):

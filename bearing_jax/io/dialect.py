@@ -146,7 +146,9 @@ def _first_row(lines: list[str], dialect: Dialect, kinds: str) -> int:
     start = next((i for i, line in enumerate(lines) if fits(line)), None)
     if start is None:
         raise FileError("its rows do not share one layout")
-    if _numbers_the_columns(dialect, lines[start : start + 20]):
+    above = [cell for cell in dialect.split(lines[start - 1]) if cell] if start else []
+    named_already = len(above) == len(kinds) > 1
+    if not named_already and _numbers_the_columns(dialect, lines[start : start + 20]):
         return start + 1
     while start and damaged(lines[start - 1]):
         start -= 1

@@ -80,8 +80,8 @@ def draw_trend(axes: Axes, channel: ChannelTrend, snapshots: Sequence[Snapshot])
             lw=width,
             label=label,
         )
-    if channel.fault and channel.onset:
-        axes.axhline(channel.limits[channel.fault], color="0.4", ls="--", lw=0.8, label="Limit")
+    if channel.limit and channel.onset:
+        axes.axhline(channel.limit, color="0.4", ls="--", lw=0.8, label="Limit")
         axes.axvline(places[channel.onset], color="0.1", lw=0.8, label="Onset")
     axes.set(ylim=(0, None), xlabel="" if dated else "Snapshot", ylabel="Indicator")
     if dated:

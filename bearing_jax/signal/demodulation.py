@@ -40,6 +40,7 @@ TONE_LIMIT = 300.0  # the most that a kept tone may stand over the floor
 OVERSAMPLING = 2  # points of an envelope spectrum to each independent bin
 MAX_POINTS = 16_384
 CELLS = 512
+DITHER = 1e-4  # beside a signal of unit power
 KNOCK = 5.0  # an envelope is cut off at this many times its usual size
 
 
@@ -64,8 +65,14 @@ def padded_spectrum(rows: np.ndarray) -> np.ndarray:
     varying[..., : len(ramp)] *= ramp
     varying[..., length - len(ramp) :] *= ramp[::-1]
     spectrum = scipy.fft.rfft(varying.astype(np.float32))[..., : length // 2]
+    spectrum += _dither(length // 2)
     bins = max(1 << (length // 2 - 1).bit_length(), 2048)
     return np.pad(spectrum, [(0, 0)] * (rows.ndim - 1) + [(0, bins - length // 2)])
+
+
+def _dither(bins: int) -> np.ndarray:
+    """Or whitening would lift a noiseless signal's rounding error, which repeats, into lines."""
+    return DITHER * np.random.default_rng(0).standard_normal(2 * bins, np.float32).view("c8")
 
 
 def demodulate(spectrum: jax.Array, bins: Any) -> Envelopes:
@@ -112,7 +119,6 @@ def _cell_freq(cells: int, filled: jax.Array) -> jax.Array:
 def _spectral_floor(power: jax.Array, bins: jax.Array) -> tuple[jax.Array, jax.Array]:
     """The power between the tones, in each whole cell and at each bin."""
     cells = min(CELLS, power.size // 32)
-    # The constant keeps rounding error from being whitened into a signal.
     levels = jnp.log(power + 1e-10).reshape(cells, -1).mean(axis=1) + np.euler_gamma
     last = jnp.floor(bins * (cells / power.size)) - 1
     place = (jnp.arange(power.size, dtype=jnp.float32) + 0.5) * (cells / power.size) - 0.5
@@ -148,15 +154,17 @@ def _band(
     # In a wide band, what would alias lands far above the points that are kept.
     analytic = jnp.fft.ifft(band, width if width >= 2 * points else 2 * width)
     power = analytic.real**2 + analytic.imag**2
-    power /= power.mean() + 1e-30
+    # Whitening leaves a click at each end of the recording.
+    middle = slice(power.size // 16, -power.size // 16)
+    power /= power[middle].mean() + 1e-30
     size = jnp.sqrt(power)
     # A lone knock would raise the floor over every line.
     squared = bank.kind == "squared"
-    size = jnp.minimum(size, KNOCK * (1 + squared) * jnp.mean(jnp.sqrt(size)) ** 2)
-    size *= jax.lax.rsqrt(jnp.mean(size**2) + 1e-30)
+    size = jnp.minimum(size, KNOCK * (1 + squared) * jnp.mean(jnp.sqrt(size[middle])) ** 2)
+    size *= jax.lax.rsqrt(jnp.mean(size[middle] ** 2) + 1e-30)
     lines = _line_spectrum(size**2 / 2 if squared else size, points)
     reach = jnp.arange(points, dtype=jnp.float32) < OVERSAMPLING * 0.85 * (high - low)
-    return jnp.where(reach, lines + 1e-12, 0), jnp.mean(power**2) - 2
+    return jnp.where(reach, lines + 1e-12, 0), jnp.mean(power[middle] ** 2) - 2
 
 
 def _line_spectrum(values: jax.Array, points: int) -> jax.Array:

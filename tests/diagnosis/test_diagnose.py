@@ -50,13 +50,15 @@ def test_a_second_fault_is_named():
     [
         NOISE,
         sum(np.sin(2 * np.pi * 50 * k * TIME) / k for k in range(1, 40, 2)),
+        sum(np.sin(2 * np.pi * 50 * k * TIME) / k for k in (1, 3, 5)),
+        1 + np.sin(2 * np.pi * 100 * TIME),
         NOISE * (1 + 3 * np.sin(2 * np.pi * 50 * TIME) ** 20),
         NOISE + impacts(29.95),
         NOISE + impacts(29.95 / 2),
         NOISE + 100 * (np.arange(len(TIME)) == 9000),
         NOISE * (1 + 0.08 * np.sin(2 * np.pi * 107.4 * TIME)),
     ],
-    ids=["noise", "hum", "buzz", "rub", "looseness", "knock", "ball passage"],
+    ids=["noise", "hum", "plain hum", "sine", "buzz", "rub", "looseness", "knock", "ball passage"],
 )
 @pytest.mark.parametrize("rpm", [1797, 1674])  # the second puts BPFO on 100 Hz
 def test_no_fault_is_named_without_one(signal, rpm):
@@ -76,10 +78,11 @@ def test_other_families_are_listed(bearing):
     assert found.nearest.families[0].order == pytest.approx(4.2, abs=0.005)
 
 
-def test_a_speed_far_off_does_not_turn_one_fault_into_another():
-    found = diagnose(bj.simulate("inner", rpm=1565, snr_db=6).signal)
+@pytest.mark.parametrize(("fault", "rpm"), [("inner", 1565), ("outer", 2714)])
+def test_a_speed_far_off_does_not_turn_one_fault_into_another(fault, rpm):
+    found = diagnose(bj.simulate(fault, rpm=rpm, snr_db=10).signal)
     assert found.verdict == "unclear"
-    assert "1565 rpm" in found.reason
+    assert f"turn at {rpm // 100}" in found.reason
 
 
 def test_the_nearer_sensor_is_named_and_a_dead_one_stops_nothing():
@@ -120,6 +123,31 @@ def test_a_files_tachometer_is_found_by_its_name(tmp_path):
         bj.diagnose(tmp_path / "a.mat", rpm=600, tach="Tacho")
 
 
+def test_a_tables_columns_are_told_apart(tmp_path):
+    made = bj.simulate("outer", rpm=(1200, 2400))
+    columns = [TIME, NOISE, made.signal, np.linspace(1200, 2400, len(TIME)), 80 + NOISE / 100]
+    header = "time,motor_side,load_side,Speed (rpm),load"
+    np.savetxt(tmp_path / "a.csv", np.transpose(columns), "%.8g", ",", header=header, comments="")
+    found = bj.diagnose(tmp_path / "a.csv", bearing="6205")
+    assert (found.verdict, found.channel, found.tracked_by) == (
+        "outer",
+        "load_side",
+        "speed profile",
+    )
+    assert len(found.channels) == 2
+
+
+def test_a_channel_with_a_gap_leaves_the_verdict_open(tmp_path):
+    scipy.io.savemat(tmp_path / "a.mat", {"a": np.append(NOISE[1:], np.nan), "b": NOISE})
+    assert "a could not be judged: the signal holds nan" in diagnose(tmp_path / "a.mat").reason
+
+
+@pytest.mark.parametrize("fault", ["outer", "inner"])
+def test_a_6203s_lines_are_not_taken_for_the_shafts(fault):
+    made = bj.simulate(fault, orders=bj.BEARINGS["6203"], slip=0.001, seconds=2)
+    assert diagnose(made.impacts + NOISE[: 2 * FS] / 2, bearing="6203").verdict == fault
+
+
 def test_too_little_is_unclear():
     assert "turns were recorded" in diagnose(NOISE[:1500]).reason
     assert "sample rate is too low" in diagnose(NOISE[:4000], fs=500).reason
@@ -132,6 +160,7 @@ def test_too_little_is_unclear():
         (NOISE, {"rpm": None}, "--rpm"),
         (NOISE, {"rpm": -1}, "rpm must be"),
         (NOISE, {"unit": "volts"}, "unit must be"),
+        (NOISE, {"tach": NOISE[::2]}, "48000 samples"),
         (0 * NOISE, {}, "constant"),
         (NOISE[:100], {}, "256 samples"),
         (NOISE[:, None], {}, "transpose"),

@@ -46,9 +46,10 @@ def test_a_growing_fault_is_blamed_on_its_own_bearing(history):
         ([2] * 7, "steady", None),
         ([1, 1, 1, 1, 3, 4, 5], "worsening", "5.mat"),
         ([None, None, None, None, 0, 0, 0, None, 0, 0, 2, None, 2, 2], "worsening", "11.mat"),
+        ([None] * 3 + [1] * 6, "steady", None),
         ([0, 0, 0, 0, 100, 100, 100], "worsening", "5.mat"),
     ],
-    ids=["two", "blips", "repaired", "standing", "growing", "standstill", "sudden"],
+    ids=["two", "blips", "repaired", "standing", "growing", "standstill", "started", "sudden"],
 )
 def test_an_alarm_needs_a_lasting_rise(tmp_path, sizes, status, onset):
     found = trend(write(tmp_path, sizes))
@@ -73,7 +74,7 @@ def test_a_rerun_reads_only_what_is_new(history, tmp_path, monkeypatch):
     )
     after = trend(folder)
     assert sorted(read) == list(after.skipped) == [f"2026-01-{d}_12-00-00.mat" for d in (13, 14)]
-    assert after.channels[0][:6] == before.channels[0][:6]
+    assert after.channels[0][:5] == before.channels[0][:5]
     trend(folder, rpm=1800)
     assert len(read) == 2 + 14
 
@@ -84,3 +85,22 @@ def test_a_trend_needs_a_bearing_and_a_rate(tmp_path):
         bj.trend(tmp_path, rpm=1800)
     with pytest.raises(bj.BearingError, match="--fs"):
         trend(tmp_path, rpm=1800)
+
+
+def test_steady_does_not_pass_for_well(history):
+    near, _ = bj.trend(history, bearing="ZA-2115").channels
+    assert (near.status, near.needs_a_look) == ("steady", True)
+    assert "check the bearing" in near.reason
+
+
+def test_a_neighbours_fault_does_not_hide_a_channels_own(tmp_path):
+    for day, size in enumerate([0, 0, 0, 1, 1, 1]):
+        outer, inner, sound = (
+            bj.simulate(kind, seed=day) for kind in ("outer", "inner", "healthy")
+        )
+        sensors = {
+            "a": sound.signal + size * (1.5 * outer.impacts + 2 * inner.impacts),
+            "b": sound.signal + size * 6 * inner.impacts,
+        }
+        scipy.io.savemat(tmp_path / f"{day}.mat", sensors | {"fs": 12_000, "rpm": 1797})
+    assert [channel.fault for channel in trend(tmp_path).channels] == ["outer", "inner"]

@@ -291,3 +291,10 @@ def test_grouped_thousands(read):
 def test_what_is_unclear_is_refused_with_the_cause(read, text, message):
     with pytest.raises(bj.FileError, match=message):
         read(text)
+
+
+def test_a_first_row_of_0_and_1_under_a_header_is_data(tmp_path):
+    rows = "".join(f"{i / 1000:g},{1 + np.sin(i):g}\n" for i in range(100))
+    (tmp_path / "a.csv").write_text(f"time,acc\n{rows}")
+    found = bj.read(tmp_path / "a.csv")
+    assert (found.names, found.fs, len(found.samples)) == (["acc"], 1000, 100)
