@@ -141,13 +141,12 @@ class Search(Lines):
             assert self.orders
             whole = round(self.orders.strikes(fault) * self.order / point)
             if whole > 2 and abs(self._misses(whole * point, fault)) < self.tolerance + 0.005:
-                hz = (
-                    point
-                    * self.spectra.step_hz
-                    * np.array([whole, whole - 1, whole + 1, whole + 2])
-                )
+                hz = point * self.spectra.step_hz * (whole + np.array([0, -1, 1, 2, -2]))
                 own, *around = self.amplitudes(hz, band)
-                if own > 1.1 * np.mean(around) and own > max(around):
+                alone = own > max(1.1 * np.mean(around[:3]), *around[:3])
+                # A narrow load zone makes the first sidebands as high as their carrier.
+                with_sidebands = own > max(0.8 * max(around[:2]), 1.5 * max(around[2:]))
+                if alone or with_sidebands:
                     return whole
         return None
 

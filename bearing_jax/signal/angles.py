@@ -53,7 +53,8 @@ def from_tach(tach: np.ndarray, fs: float, pulses_per_turn: float) -> Angles:
     if np.mean(np.abs(steps - 1) < 0.2) < 0.8:
         raise InputError("the tachometer's pulses are too irregular to be a shaft's")
     # A stray pulse splits one gap in two: it goes, and a long gap counts for several.
-    stray = (steps[:-1] < 0.9) & (np.abs(steps[:-1] + steps[1:] - 1) < 0.2)
+    misfit = np.pad(np.abs(steps[:-1] + steps[1:] - 1), 1, constant_values=1)
+    stray = misfit[1:-1] < np.minimum(np.minimum(misfit[:-2], misfit[2:]), 0.2)
     kept = np.concatenate([[True], ~stray, [True]])
     counts = np.rint(np.diff(np.cumsum(np.append(0, steps))[kept]))
     moved = np.append(True, counts > 0)
