@@ -32,8 +32,8 @@ def map_files(
     Args:
         work: Takes a path and returns anything that JSON can hold.
         job: Whatever decides the result apart from the file, such as the settings and the
-            version of `work`. With it, each
-            result is kept in the user's cache, and stands until the file or the package changes.
+            version of `work`. With it, each result is kept in the user's cache, and stands until
+            the file or the package changes.
         wrote: The files that a result names. It is worked out again if one has changed.
     """
     one = partial(attempt_once, work, job, wrote)
@@ -47,9 +47,9 @@ def _in_order(work: Callable[[Path], Any], files: Sequence[Path]) -> Iterator[An
 
     @with_these_settings
     def on_device(index: int, file: Path) -> Any:
-        with jax.default_device(
-            devices[index % len(devices)] if len(devices) > 1 else jax.default_device.value
-        ):
+        if len(devices) == 1:
+            return work(file)
+        with jax.default_device(devices[index % len(devices)]):
             return work(file)
 
     pool = ThreadPoolExecutor(threads)

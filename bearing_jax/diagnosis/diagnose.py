@@ -17,6 +17,7 @@ from bearing_jax.diagnosis.findings import (
     envelope_spectrum,
     evidence_for,
 )
+from bearing_jax.diagnosis.nearest import nearest
 from bearing_jax.errors import InputError, about
 from bearing_jax.evidence.families import SLIP
 from bearing_jax.evidence.inputs import as_recording, speed_of, with_unit
@@ -27,7 +28,7 @@ from bearing_jax.recording import Channel, Recording
 from bearing_jax.sensors import vibration_channels
 from bearing_jax.signal.checks import as_one_live_signal, as_signal
 from bearing_jax.signal.levels import velocity_rms
-from bearing_jax.units import check_unit, motion_of
+from bearing_jax.units import check_unit
 
 log = logging.getLogger(__name__)
 
@@ -114,7 +115,7 @@ def _conclude(
     recording: Recording, channels: Sequence[Channel], found: Survey, places: list[int | str]
 ) -> Diagnosis:
     results = list(map(partial(_judge_channel, found), channels, places))
-    chosen = _nearest([result for result in results if result.envelope])
+    chosen = nearest([result for result in results if result.envelope])
     # A spare input is constant. Any other channel that could not be judged may hold the fault.
     spoilt = [
         r
@@ -174,24 +175,6 @@ def _judge_channel(found: Survey, channel: Channel, place: int | str) -> Channel
         velocity_rms(channel.samples, channel.fs, channel.unit),
         envelope_spectrum(search, band, top_order(found.orders)),
     )
-
-
-def _nearest(results: list[ChannelDiagnosis]) -> ChannelDiagnosis:
-    """Vibration fades as it travels: of the sensors that hear the clearest fault, the loudest."""
-    rank = {"no_fault": 0, "unclear": 1}
-    clearest = max(
-        results, key=lambda r: (rank.get(r.verdict, 2), max(r.scores.values(), default=0))
-    )
-    if clearest.verdict not in FAULTS:
-        return clearest
-    hearing = [result for result in results if result.verdict == clearest.verdict]
-    motions = [motion_of(result.unit) for result in hearing]
-    if len({m.integrations if m else r.unit for m, r in zip(motions, hearing, strict=True)}) > 1:
-        return clearest
-    sizes = [
-        r.evidence[0].amplitude * (m.si if m else 1) for m, r in zip(motions, hearing, strict=True)
-    ]
-    return hearing[int(np.argmax(sizes))]
 
 
 def _stacked(results: list[Diagnosis], shape: tuple[int, ...]) -> Diagnosis:

@@ -60,9 +60,8 @@ def speed_of(
         raise InputError("no sample rate; give it with --fs (`fs=` in Python)")
     if isinstance(tach, str | int):
         channel = recording.select(tach).channel
-        return _speed_by(
-            channel, recording, None if is_speed(channel) else rpm, pulses_per_turn
-        ), channel
+        to_match = None if is_speed(channel) else rpm
+        return _speed_by(channel, recording, to_match, pulses_per_turn), channel
     if tach is None and (recorded := recorded_speed(recording, rpm, pulses_per_turn)):
         return recorded
     if tach is not None and np.shape(tach) != recording.samples.shape:
@@ -87,9 +86,8 @@ def _speed_by(channel: Channel, recording: Recording, rpm: Any, pulses_per_turn:
     assert recording.fs
     seconds = len(recording.samples) / recording.fs
     # A bare "speed" may be in any unit, so it takes an `rpm` to confirm it.
-    if not is_speed(channel) and not (
-        rpm and "speed" in channel.name.lower() and channel.samples.min() > 1
-    ):
+    in_rpm = rpm and "speed" in channel.name.lower() and channel.samples.min() > 1
+    if not in_rpm and not is_speed(channel):
         return known_speed(rpm, seconds, channel.samples, pulses_per_turn)
     speed = known_speed(channel.samples, seconds)
     if rpm is not None and not speed.passes(known_speed(rpm, seconds).hz):

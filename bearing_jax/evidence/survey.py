@@ -62,8 +62,9 @@ def survey(
         alike[len(samples), fs].append(index)
     spectra: dict[int, Spectra] = {}
     first = None
-    for (_, fs), indices in alike.items():
-        steadied = steady(np.stack([signals[i][0] for i in indices]), fs, speed)
+    for (length, fs), indices in alike.items():
+        rows = np.stack([signals[i][0] for i in indices])
+        steadied = steady(rows, fs, speed.between(0, (length - 1) / fs))
         found = spectra_of(steadied.rows, fs, speed.hz, top_order(orders))
         spectra.update(zip(indices, found, strict=True))
         first = first or steadied
