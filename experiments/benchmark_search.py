@@ -11,7 +11,7 @@ from functools import partial
 import modewise
 import numpy as np
 import scipy.signal
-from timing import command, first_and_warm, row, seconds, table
+from timing import command, row, seconds, table
 
 import bearing_jax as bj
 
@@ -58,7 +58,8 @@ def whole_command(file, preset):
     """With an empty compilation cache, then with a full one."""
     with tempfile.TemporaryDirectory() as folder:
         line = ["denoise", file, "--preset", preset, "-o", folder]
-        return first_and_warm(lambda: command(line, folder), 5)
+        cold, *warm = (command(line, folder)[0] for _ in range(6))
+        return cold, np.median(warm)
 
 
 table(

@@ -4,7 +4,6 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 
 import jax
@@ -32,19 +31,26 @@ def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
+# A child's peak memory starts from its parent's, so a small process starts the command.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+line = [sys.executable, "-m", "bearing_jax", *sys.argv[1:]]
+subprocess.run(line, stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20)
+"""
+
+
 def command(line, cache, folder=None):
-    """Run `bearing-jax` with this cache. Returns its seconds and its peak memory in GiB."""
+    """Run `bearing-jax` with this cache. Returns its seconds and, on Linux, its peak in GiB."""
     caches = {"JAX_COMPILATION_CACHE_DIR": str(cache), "XDG_CACHE_HOME": str(cache)}
-    start = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen(
-            [sys.executable, "-m", "bearing_jax", *map(str, line)],
-            cwd=folder,
-            env=os.environ | caches,
-            stdout=subprocess.DEVNULL,
-            stderr=log,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        log.seek(0)
-        assert not status, log.read().decode()
-    return time.perf_counter() - start, usage.ru_maxrss / 2**20
+    done = subprocess.run(
+        [sys.executable, "-c", MEASURE, *map(str, line)],
+        cwd=folder,
+        env=os.environ | caches,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert not done.returncode, done.stderr
+    return tuple(map(float, done.stdout.split()))
