@@ -50,6 +50,7 @@ class Search(Lines):
         highest = max(min(highest * self.order, len(self.weights) / 2), lowest + 1)
         self.candidates = np.arange(lowest, highest, 1 / CANDIDATES_A_POINT)
         self.decoys = np.linspace(max(lowest, highest / 4), highest, DECOYS)
+        self._background: tuple[np.ndarray, np.ndarray] | None = None  # until the next strike
         if shaft.confirmed:
             multiples = self.order * np.arange(1, len(self.weights) / self.order)
             self._strike(multiples, 2.5 + 2e-4 * multiples)
@@ -81,7 +82,11 @@ class Search(Lines):
 
     def best(self, candidates: np.ndarray) -> Family:
         """The candidate and band whose comb gathers the most of what is still unexplained."""
-        heights = self.weights.max(axis=1)[self._index(candidates)]
+        if self._background is None:
+            by_chance = np.percentile(self.comb(self.decoys), 98, axis=0).clip(min=0)
+            self._background = self.weights.max(axis=1), by_chance
+        highest, clutter = self._background
+        heights = highest[self._index(candidates)]
         candidates = candidates[heights >= min(3.0, heights.max())]
         harmonics = self.comb(candidates)
         sidebands = np.zeros_like(harmonics)
@@ -90,7 +95,6 @@ class Search(Lines):
                 gathered = self._sidebands(candidates[rows], fault)
                 gathered = np.minimum(gathered, harmonics[rows].clip(min=0))
                 sidebands[rows] = np.maximum(sidebands[rows], gathered)
-        clutter = np.percentile(self.comb(self.decoys), 98, axis=0).clip(min=0)
         scores = harmonics + sidebands - clutter
         # A sideband's multiples are sidebands too, so a fault's own rate wins a near tie.
         at_fault = np.abs(self._misses(candidates, "outer")) <= self.tolerance
@@ -173,6 +177,7 @@ class Search(Lines):
         return family._replace(hz=float(lowest * self.spectra.step_hz), fault=fault)
 
     def _strike_family(self, family: Family) -> None:
+        self._background = None
         point = family.hz / self.spectra.step_hz
         carriers = point * np.arange(1, len(self.weights) / point + 1)
         if point < 1.5 * self.order:
