@@ -183,7 +183,8 @@ class Search(Lines):
         if point < 1.5 * self.order:
             # BPFO is a multiple of the cage rate: what towers over a slow family is not its own.
             levels = self.levels_db(carriers, family.band)
-            beside = np.maximum(np.append(np.inf, levels[:-1]), np.append(levels[1:], np.inf))
+            padded = np.pad(levels, 1, constant_values=np.inf)
+            beside = np.maximum(padded[:-2], padded[2:])
             carriers = carriers[(levels < beside + TOWERING_DB) | (carriers < 2 * self.order)]
         self._strike(carriers, np.minimum(3 + 0.004 * carriers, 3 + point / 50))
         if point > 1.5 * self.order:
