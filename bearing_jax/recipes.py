@@ -53,15 +53,20 @@ _SECOND_PAPER = Recipe(
 _BY_ORDER = Recipe(sizes={"pool": True})
 _IN_SECOND_PAPER = ("tagcn-transformer", "tagcn", "graph-transformer")
 _OWN_WIDTH = ("cnn", "attention")  # whose width is not a dense layer's
-OF_WINDOWS = ("denoiser", "window", "hop", "nodes")
 PRESET_NAMES = ("default", "paper", "paper-1", "paper-2")
+
+
+def _of_windows(changes: dict[str, Any]) -> list[str]:
+    """The settings given that only window features have."""
+    names = "denoiser", "window", "hop", "nodes"
+    return [name for name in names if changes.get(name) not in (None, "none")]
 
 
 def suits_order_features(examples: Sequence[Example], preset: str, changes: dict[str, Any]) -> bool:
     """Whether to default to them. Where a bearing was stated, it says what was decided."""
     if changes.get("features") or not any(example.orders for example in examples):
         return False
-    given = [name for name in OF_WINDOWS if changes.get(name) not in (None, "none")]
+    given = _of_windows(changes)
     if given or preset != "default":
         log.warning("Not using the bearing: the %s is for windows.", (*given, "preset")[0])
     elif lacking := [e.source for e in examples if not all(e.running()[:3])]:
@@ -83,7 +88,7 @@ def recipe_for(model: str, preset: str = "default", **changes: Any) -> Recipe:
         preset = "paper-2" if model in _IN_SECOND_PAPER else "paper-1"
     recipe = {"default": Recipe(), "paper-1": _FIRST_PAPER, "paper-2": _SECOND_PAPER}[preset]
     if changes.get("features") == "orders":
-        if given := [name for name in OF_WINDOWS if changes.get(name) not in (None, "none")]:
+        if given := _of_windows(changes):
             raise InputError(f"order features have no `{given[0]}`")
         recipe = _BY_ORDER if preset == "default" else recipe
     sizes = {} if model.startswith("custom:") else dict(recipe.sizes)

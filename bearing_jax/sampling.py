@@ -76,7 +76,8 @@ def cut_blocks(
 ) -> Blocks:
     """Blocks overlap where a class would otherwise have fewer than `per_class`, or `exactly` that.
 
-    Spans are cut out before resampling and denoising, so no sample outside one affects it.
+    Spans are cut out before resampling and denoising, so no sample outside one affects it,
+    except through its mean speed where that is followed from the whole recording.
     """
 
     @cache

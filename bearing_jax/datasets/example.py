@@ -51,9 +51,8 @@ class Example:
     @property
     def facts(self) -> tuple:
         """Everything about it that can change a result."""
-        stated = self.label, self.bearing, self.fs, self.rpm
-        geometry = [self.orders] if self.orders else []
-        return self.digest, self.origin, self.session, *stated, *geometry
+        stated = self.label, self.bearing, self.fs, self.rpm, self.orders
+        return self.digest, self.origin, self.session, *stated
 
     @property
     def recording_id(self) -> str:

@@ -28,7 +28,6 @@ class Reading(NamedTuple):
 
     verdict: str
     reason: str
-    rms: float
     noise: float
     velocity_mm_s: float | None
     amplitudes: list[float]  # by fault
@@ -83,7 +82,7 @@ def _measure(file: Path, settings: dict[str, Any]) -> list:
 
 
 def _reading(channel: ChannelDiagnosis) -> Reading | None:
-    if channel.rms is None or channel.noise is None:
+    if channel.noise is None:
         return None
     by_fault = {evidence.fault: evidence for evidence in channel.evidence}
     amplitudes = [by_fault[fault].amplitude if by_fault else 0.0 for fault in FAULTS]
@@ -91,7 +90,6 @@ def _reading(channel: ChannelDiagnosis) -> Reading | None:
     return Reading(
         channel.verdict,
         channel.reason,
-        channel.rms,
         channel.noise,
         channel.velocity_mm_s,
         amplitudes,

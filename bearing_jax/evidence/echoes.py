@@ -29,8 +29,7 @@ def find_echo(spectra: Spectra, rate_hz: float, least_kurtosis: float) -> Echo |
     first, stop = int(HUMPS[0] * rate), min(int(HUMPS[1] * rate), len(spectra.floors))
     if stop < 3 * rate or rate < 6:
         return None
-    widths = np.diff(spectra.bands_hz)[:, 0]
-    usable = (widths > 0.4 * widths.max()) & (KINDS != "tones kept")
+    usable = (spectra.widths > 0.4) & (KINDS != "tones kept")
     usable &= (spectra.kurtosis >= least_kurtosis) & (spectra.margins[stop * POOL - 1] > 0)
     if not len(bands := np.flatnonzero(usable)):
         return None

@@ -44,24 +44,27 @@ class Spectra(NamedTuple):
         return 1 / (OVERSAMPLING * self.step_hz)
 
     @property
+    def widths(self) -> np.ndarray:
+        """Each band's, as a share of the whole spectrum."""
+        return np.diff(self.bands_hz)[:, 0] / self.bands_hz.max()
+
+    @property
     def over_noise(self) -> np.ndarray:
         """The share of each band's power that stands over the broadband noise."""
-        widths = np.diff(self.bands_hz)[:, 0] / self.bands_hz.max()
-        return 1 - self.noise**2 * widths / (self.powers + 1e-300)
+        return 1 - self.noise**2 * self.widths / (self.powers + 1e-300)
 
     @property
     def noise(self) -> float:
         """The RMS of white noise at the level of the quietest bands."""
-        density = self.powers / np.diff(self.bands_hz)[:, 0] * self.bands_hz.max()
+        density = self.powers / self.widths
         unfiltered = self.bands_hz[:, 1] < 0.85 * self.bands_hz.max()
         return float(np.sqrt(np.percentile(density[unfiltered], 10) + 1e-300))
 
     def amplitude(self, depths: np.ndarray) -> float:
         """About the RMS of what modulates the bands this deeply. All wide bands count, so that
         it does not jump as the best band changes."""
-        shares = np.diff(self.bands_hz)[:, 0] / self.bands_hz.max()
-        wide = (shares > 0.2) & (KINDS == "filter bank")
-        return float(np.sqrt(depths * self.powers / shares)[wide].mean())
+        wide = (self.widths > 0.2) & (KINDS == "filter bank")
+        return float(np.sqrt(depths * self.powers / self.widths)[wide].mean())
 
 
 def spectra_of(rows: np.ndarray, fs: float, shaft_hz: float, top_order: float) -> list[Spectra]:

@@ -82,15 +82,15 @@ def known_speed(rpm: Any, seconds: float, tach: Any = None, pulses_per_turn: flo
     return measured
 
 
-def steady(rows: np.ndarray, fs: float, speed: Speed, *, tracking: bool = True) -> Steadied:
-    """Resample at even shaft angles. Without a tachometer, `tracking` lets the signal show them."""
+def steady(rows: np.ndarray, fs: float, speed: Speed) -> Steadied:
+    """Resample at even shaft angles. Without a tachometer, the signal may show them."""
     if speed.hz > fs / 8:
         raise InputError(f"{60 * speed.hz:g} rpm is too fast for a sample rate of {fs:g} Hz")
     result = Steadied(rows, speed.hz, SEARCH * (speed.source != "tachometer"), (1.0, 1.0), "steady")
     if speed.angles and np.ptp(swing := _swing(speed.angles)) > STEADY:
         rows = at_even_angles(rows, fs, speed.angles)
         result = result._replace(rows=rows, swing=swing, source=speed.source)
-    if result.search and tracking and (angles := track(rows, fs, speed.hz)):
+    if result.search and (angles := track(rows, fs, speed.hz)):
         result = result._replace(rows=at_even_angles(rows, fs, angles))
         if result.source == "steady":
             # The typed speed may be any that the shaft passed through.
