@@ -1,4 +1,4 @@
-"""Progress as bars on a terminal, and as plain lines in a pipe or a log."""
+"""Progress as bars on a terminal. A pipe or a log gets none."""
 
 import sys
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import TextIO, cast
 
 from bearing_jax.cli.console import Escaping, show_note
 from bearing_jax.core.escaping import on_one_line
-from bearing_jax.core.progress import Progress
+from bearing_jax.core.progress import Progress, silent
 
 LINES_PER_STAGE = 5
 
@@ -16,7 +16,7 @@ LINES_PER_STAGE = 5
 def shown_progress() -> Iterator[Progress]:
     """Give a `progress` callback that shows on standard error until the block ends."""
     if not sys.stderr.isatty():
-        yield _Lines()
+        yield silent
         return
     from rich import progress
     from rich.console import Console

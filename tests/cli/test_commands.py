@@ -45,7 +45,7 @@ def test_simulate_train_evaluate_predict(run, tmp_path):
         "bearing",
         "model-2.npz",
     )
-    assert "epoch 10/10" in training.stderr
+    assert "epoch 10/10" not in training.stderr
     [evaluated] = objects(run("evaluate model-2.npz rig/manifest.csv --json"))
     assert evaluated["accuracy"] == trained["accuracy"] > 0.9
     predictions = objects(run("predict model-2.npz rig --json"))

@@ -3,8 +3,6 @@
 import io
 import sys
 
-import pytest
-
 from bearing_jax.cli import console
 from bearing_jax.cli.progress import shown_progress
 from bearing_jax.reports.text import table_lines
@@ -31,10 +29,13 @@ def printed_to(stream, monkeypatch, term="xterm"):
     return stream.getvalue()
 
 
-@pytest.mark.parametrize(("stream", "term"), [(io.StringIO, "xterm"), (Terminal, "dumb")])
-def test_progress_is_plain_lines_where_it_cannot_be_redrawn(monkeypatch, stream, term):
+def test_a_pipe_gets_notes_but_no_progress(monkeypatch):
+    assert printed_to(io.StringIO(), monkeypatch).splitlines() == ["note " + 9 * SPELT]
+
+
+def test_progress_is_plain_lines_on_a_terminal_that_cannot_redraw(monkeypatch):
     lines = [f"{SPELT} {done}/100" for done in (20, 40, 60, 80, 100)]
-    assert printed_to(stream(), monkeypatch, term).splitlines() == [*lines, "note " + 9 * SPELT]
+    assert printed_to(Terminal(), monkeypatch, "dumb").splitlines() == [*lines, "note " + 9 * SPELT]
 
 
 def test_a_bar_keeps_text_as_text(monkeypatch):
