@@ -37,10 +37,14 @@ class Result(NamedTuple):
     warnings: Sequence[str] = ()
 
 
+# A file that holds several recordings gives a list.
+Work = Callable[[Path], Result | list[Result]]
+
+
 class _Warnings(logging.Handler):
     """Keeps each thread's warnings with the result that it is working on."""
 
-    def __init__(self, work: Callable[[Path], Result]) -> None:
+    def __init__(self, work: Work) -> None:
         super().__init__(logging.WARNING)
         self._work = work
         self._local = threading.local()
@@ -51,13 +55,14 @@ class _Warnings(logging.Handler):
     def work(self, file: Path) -> list:
         """Return the result in JSON's own types, which the cache and other hosts can take."""
         self._local.messages = []
-        result = self._work(file)._replace(warnings=self._local.messages)
-        return json.loads(json.dumps(result))
+        found = self._work(file)
+        first, *rest = found if isinstance(found, list) else [found]
+        return json.loads(json.dumps([first._replace(warnings=self._local.messages), *rest]))
 
 
 def for_each(
     files: Sequence[Path],
-    work: Callable[[Path], Result],
+    work: Work,
     as_json: bool,
     job: object,
     then: Summarise | None = None,
@@ -72,7 +77,7 @@ def for_each(
     job = job if len(files) > 1 else None
     warnings = _Warnings(work)
     logging.getLogger("bearing_jax").addHandler(warnings)
-    outcomes = run_job(warnings.work, files, job, wrote=lambda result: Result._make(result).wrote)
+    outcomes = run_job(warnings.work, files, job, wrote=_written)
     if is_leader():
         show_each(outcomes, as_json, then)
     else:
@@ -80,8 +85,12 @@ def for_each(
             pass
 
 
+def _written(results: Iterable[Sequence]) -> list[str]:
+    return [path for result in results for path in Result._make(result).wrote]
+
+
 def show_each(outcomes: Iterable[Outcome], as_json: bool, then: Summarise | None = None) -> None:
-    """Show each result or error. A bad file sets the exit status, but does not stop the rest."""
+    """Show each file's results or error. A bad file sets the exit status, but stops nothing."""
     results: list[dict[str, Any]] = []
     failures: list[str] = []
     remembered = 0
@@ -90,14 +99,14 @@ def show_each(outcomes: Iterable[Outcome], as_json: bool, then: Summarise | None
             show_note(f"error: {outcome.error}")
             failures.append(outcome.error)
             continue
-        result = Result._make(outcome.result)
-        if outcome.remembered:
-            remembered += 1
-            for warning in result.warnings:
-                show_note(warning)
-        show(result.fields, result.text, as_json)
-        if then:
-            results.append(result.fields)
+        remembered += outcome.remembered
+        for result in map(Result._make, outcome.result):
+            if outcome.remembered:
+                for warning in result.warnings:
+                    show_note(warning)
+            show(result.fields, result.text, as_json)
+            if then:
+                results.append(result.fields)
     if remembered:
         log.info("An earlier run had finished %d of these; --fresh does them again.", remembered)
     if then and results:

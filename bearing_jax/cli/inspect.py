@@ -23,11 +23,11 @@ def inspect(
     files = expand(files)
     plots = options.plot_paths(files, plot, channel)
 
-    def work(file: Path) -> each_file.Result:
+    def work(file: Path) -> list[each_file.Result]:
         result = bj.inspect(bj.read(file, fs=fs, channel=channel))
         if plot:
             bj.plot_recording(result.recording, plots[file])
             note_written(plots[file], "plot", origin_of(file, channel))
-        return each_file.Result(fields=inspection_fields(result), text=describe_inspection(result))
+        return [each_file.Result(inspection_fields(result), describe_inspection(result))]
 
     each_file.show_each((attempt(work, file) for file in files), json)

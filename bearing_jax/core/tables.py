@@ -65,13 +65,13 @@ class TableRow(NamedTuple):
         return float(cell.replace(",", "."))
 
 
-def read_table(path: Path, layout: Layout) -> list[TableRow]:
+def read_table(path: Path, layout: Layout, encoding: str | None = None) -> list[TableRow]:
     """Read the rows under the first line that names the required columns."""
     if path.stat().st_size > MAX_BYTES:
         raise FileError(f"{path}: too large for a {layout.kind} (over {MAX_BYTES:,} bytes)")
     content = path.read_bytes()
     with error_context(path):
-        text = content.decode(encoding_of(content))
+        text = content.decode(encoding or encoding_of(content))
         for delimiter in DELIMITERS:
             try:
                 rows = _rows(text, delimiter, layout)

@@ -12,7 +12,7 @@ from bearing_jax.core.channels import is_vibration
 from bearing_jax.core.errors import InputError, error_context
 from bearing_jax.core.recording import Channel, Recording
 from bearing_jax.core.samples import as_signal
-from bearing_jax.io.reading import read
+from bearing_jax.io.reading import read, read_all
 from bearing_jax.machine.machine import Machine
 
 RecordingLike = str | os.PathLike | Recording | ArrayLike | Mapping[str, ArrayLike]
@@ -31,7 +31,7 @@ def as_recording(given: RecordingLike, machine: Machine) -> Recording:
     if isinstance(given, Recording):
         recording = given
     elif isinstance(given, str | os.PathLike):
-        recording = read(given)
+        recording = read(given, reading=getattr(machine, "reading", None))
     else:
         recording = _from_signals(given if isinstance(given, Mapping) else {"signal": given})
     if machine.fs is not None:
@@ -39,6 +39,12 @@ def as_recording(given: RecordingLike, machine: Machine) -> Recording:
     if machine.channel is not None:
         recording = recording.select(machine.channel)
     return _with_unit(recording, machine.unit)
+
+
+def recordings_of(path: str | os.PathLike, machine: Machine) -> list[Recording]:
+    """Like `as_recording`, for a file that may hold several, such as a waveform in each row."""
+    found = read_all(path, reading=getattr(machine, "reading", None))
+    return [as_recording(recording, machine) for recording in found]
 
 
 def as_signal_with_gaps(values: ArrayLike) -> np.ndarray:

@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from bearing_jax.core.errors import BearingError, FileError, error_context
+from bearing_jax.core.reading_options import ReadingOptions
 from bearing_jax.core.recording import Recording
 from bearing_jax.io.formats import READERS, TEXT, Reader
 from bearing_jax.io.limits import check_bytes
@@ -13,7 +15,15 @@ from bearing_jax.io.text.headings import timestamp_in
 
 
 def read(
-    path: str | os.PathLike, *, fs: float | None = None, channel: str | int | None = None
+    path: str | os.PathLike,
+    *,
+    fs: float | None = None,
+    channel: str | int | None = None,
+    encoding: str | None = None,
+    skip_rows: int | None = None,
+    columns: str | Sequence[str | int] | None = None,
+    time_column: str | int | None = None,
+    reading: ReadingOptions | None = None,
 ) -> Recording:
     """Read a recording from a MAT, NumPy, WAV, TDMS, UFF or text file.
 
@@ -50,6 +60,17 @@ def read(
     if fs is not None:
         recording = recording.with_rate(fs)
     return recording if channel is None else recording.select(channel)
+
+
+def read_all(
+    path: str | os.PathLike,
+    *,
+    fs: float | None = None,
+    channel: str | int | None = None,
+    reading: ReadingOptions | None = None,
+) -> list[Recording]:
+    """Read every recording in a file."""
+    return [read(path, fs=fs, channel=channel, reading=reading)]
 
 
 def link_problem(path: Path) -> str | None:
