@@ -1,9 +1,7 @@
 """One offline HTML file to hand over: the finding first, then what it rests on."""
 
-import base64
-import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -13,7 +11,6 @@ from typing import Any
 
 import jinja2
 import numpy as np
-from matplotlib.axes import Axes
 
 from bearing_jax.diagnosis.batch import DiagnosisBatch
 from bearing_jax.diagnosis.diagnose import diagnose
@@ -24,18 +21,17 @@ from bearing_jax.machine.signatures import signatures_of
 from bearing_jax.monitoring.channels import ChannelTrend
 from bearing_jax.monitoring.snapshots import Snapshot
 from bearing_jax.monitoring.trend import Trend
-from bearing_jax.reports.canvas import new_figure, tidy
 from bearing_jax.reports.diagnosis_plots import draw_envelope, draw_trend
 from bearing_jax.reports.diagnosis_text import describe_p_value
 from bearing_jax.reports.headlines import HEADLINES
 from bearing_jax.reports.json_fields import diagnosis_fields, urgency
+from bearing_jax.reports.pictures import SMALL, picture, pictures
 from bearing_jax.reports.signal_plots import draw_peak, draw_spectrum, draw_whole
 from bearing_jax.runtime.writes import write_text
 from bearing_jax.signal.quality import check_quality
 
 MOST_DETAILED = 12  # recordings or channels that get plots; the table lists all
 CLOSE_UP_TURNS = 4
-WIDE, NARROW, SMALL = (9, 2.9), (4.4, 3.1), (3.4, 2.2)  # inches
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("bearing_jax.reports"),
@@ -121,7 +117,7 @@ def _trend_facts(found: Trend) -> dict[str, Any]:
         found.channels, key=lambda channel: (channel.status != "worsening", -(channel.rise_db or 0))
     )
     plots = {
-        channel.name: _pictures(partial(draw_trend, channel=channel, snapshots=found.snapshots))
+        channel.name: pictures(partial(draw_trend, channel=channel, snapshots=found.snapshots))
         for channel in ranked[:MOST_DETAILED]
         if channel.files
     }
@@ -157,24 +153,10 @@ def _detail(found: Diagnosis) -> dict[str, Any]:
         "seconds": len(samples) / fs,
         "notices": found.recording.notices,
         "with_sidebands": [signature.name for signature in signatures if signature.sideband_order],
-        "waveform": _picture(partial(draw_whole, samples=samples, fs=fs), SMALL),
-        "close_up": _picture(
+        "waveform": picture(partial(draw_whole, samples=samples, fs=fs), SMALL),
+        "close_up": picture(
             partial(draw_peak, samples=samples, fs=fs, seconds=close_up_seconds), SMALL
         ),
-        "spectrum": _picture(partial(draw_spectrum, values=samples, fs=fs), SMALL),
-        "envelope": _pictures(partial(draw_envelope, channel=nearest)),
+        "spectrum": picture(partial(draw_spectrum, values=samples, fs=fs), SMALL),
+        "envelope": pictures(partial(draw_envelope, channel=nearest)),
     }
-
-
-def _pictures(draw: Callable[[Axes], None]) -> dict[str, str]:
-    """Draw a plot at two widths, so that its lettering can be read on a phone too."""
-    return {"wide": _picture(draw, WIDE), "narrow": _picture(draw, NARROW)}
-
-
-def _picture(draw: Callable[[Axes], None], size: tuple[float, float]) -> str:
-    """Draw a plot, and return it as a data URL."""
-    figure = new_figure(*size)
-    draw(figure.subplots())
-    image = io.BytesIO()
-    tidy(figure).savefig(image, format="png", dpi=170, metadata={"Software": None})
-    return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
