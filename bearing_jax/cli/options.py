@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from bearing_jax.core.errors import InputError
+from bearing_jax.core.reading_options import ReadingOptions
 from bearing_jax.core.validation import check_positive
 from bearing_jax.machine.bearings import fault_orders
 
@@ -98,6 +99,35 @@ Unit = Annotated[
     str | None,
     typer.Option(help="The vibration's unit, such as g or m/s2, in place of the file's."),
 ]
+Sensitivity = Annotated[
+    str | None,
+    typer.Option(help="The sensor's sensitivity, such as 100mV/g, for a recording in volts."),
+]
+PowerKw = Annotated[
+    float | None,
+    typer.Option(help="The rated power in kW, which sets the zones. [default: 15 to 300]"),
+]
+Foundation = Annotated[
+    str | None,
+    typer.Option(metavar="rigid|flexible", help="How the machine stands. [default: rigid]"),
+]
+VelocityLimits = Annotated[
+    str | None,
+    typer.Option(metavar="B,C,D", help="Your own mm/s RMS at which zones B, C and D begin."),
+]
+HighFrequencyLimits = Annotated[
+    str | None,
+    typer.Option(metavar="ALERT,DANGER", help="Your own limits in g RMS above 1 kHz."),
+]
+PeakLimits = Annotated[
+    str | None, typer.Option(metavar="ALERT,DANGER", help="Your own limits in g peak.")
+]
+VelocityUnit = Annotated[
+    str, typer.Option(metavar="mm/s|in/s", help="The unit of velocity in text, plots and reports.")
+]
+FrequencyUnit = Annotated[
+    str, typer.Option(metavar="Hz|CPM", help="The unit of frequency in text, plots and reports.")
+]
 
 
 def machine_from(
@@ -116,6 +146,16 @@ def machine_from(
     unit: str | None = None,
     fs: float | None = None,
     channel: str | None = None,
+    sensitivity: str | None = None,
+    power_kw: float | None = None,
+    foundation: str | None = None,
+    velocity_limits: str | None = None,
+    high_frequency_limits: str | None = None,
+    peak_limits: str | None = None,
+    encoding: str | None = None,
+    skip_rows: int | None = None,
+    columns: str | None = None,
+    time_column: str | None = None,
 ) -> "Machine":
     """Build the machine that the shared options describe, and so check them before any work."""
     from bearing_jax.machine.machine import Machine
@@ -138,7 +178,20 @@ def machine_from(
         fs=fs,
         channel=channel,
         unit=unit,
+        sensitivity=sensitivity,
+        power_kw=power_kw,
+        foundation=foundation,
+        velocity_limits=_limits("--velocity-limits", velocity_limits, 3),
+        high_frequency_limits=_limits("--high-frequency-limits", high_frequency_limits, 2),
+        peak_limits=_limits("--peak-limits", peak_limits, 2),
+        reading=ReadingOptions(
+            encoding=encoding, skip_rows=skip_rows, columns=columns, time_column=time_column
+        ),
     )
+
+
+def _limits(option: str, text: str | None, count: int) -> list[float] | None:
+    return None if text is None else _numbers(option, text, (count,))
 
 
 def _speeds(text: str) -> list[float]:

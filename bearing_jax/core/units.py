@@ -28,6 +28,7 @@ UNITS = {
     **{f"{name}/s": Motion(size, 0) for name, size in _LENGTHS.items()},
     "ips": Motion(0.0254, 0),
 }
+VOLTAGES = {"V": 1.0, "mV": 1e-3, "uV": 1e-6}
 
 
 def motion_of(unit: str | None) -> Motion | None:
@@ -37,7 +38,14 @@ def motion_of(unit: str | None) -> Motion | None:
     return UNITS.get("g" if plain == "gs" else plain)
 
 
+def volts_in(unit: str | None) -> float | None:
+    """Return one of a unit in volts, however it is spelt, or None if it is no voltage."""
+    plain = re.sub(r"olts?$", "", (unit or "").strip().casefold())
+    plain = plain.replace("milli", "m").replace("micro", "u").replace("μ", "u")
+    return VOLTAGES.get(plain.replace("v", "V"))
+
+
 def check_unit(unit: str | None) -> None:
-    """Refuse a unit that is neither an acceleration nor a velocity. None is allowed."""
-    if unit is not None and motion_of(str(unit)) is None:
-        raise InputError(f"unit must be one of {', '.join(UNITS)}; got {unit!r}")
+    """Refuse a unit that is not an acceleration, a velocity or a voltage. None is allowed."""
+    if unit is not None and motion_of(str(unit)) is None and volts_in(str(unit)) is None:
+        raise InputError(f"unit must be one of {', '.join([*UNITS, *VOLTAGES])}; got {unit!r}")

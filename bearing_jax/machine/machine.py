@@ -12,10 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bearing_jax.core.errors import InputError
-from bearing_jax.core.units import check_unit
-from bearing_jax.core.validation import check_count, check_positive
+from bearing_jax.core.reading_options import ReadingOptions
+from bearing_jax.core.sensitivity import Sensitivity, parse_sensitivity
+from bearing_jax.core.units import check_unit, motion_of
+from bearing_jax.core.validation import check_choice, check_count, check_positive
 from bearing_jax.machine.bearings import Bearing, Orders, with_turning_outer_ring
 from bearing_jax.machine.catalogue import Catalogue
+from bearing_jax.machine.limits import FOUNDATIONS, Limits, checked_limits, usual_limits
 from bearing_jax.machine.lookup import bearing_names, find_bearings
 from bearing_jax.machine.signatures import Signature, bearing_signatures
 
@@ -47,7 +50,16 @@ class Machine:
         pulses_per_turn: The tachometer's pulses in one turn of the shaft.
         fs: The sample rate in Hz.
         channel: The vibration channel to use: a name, part of one, or an index from 0.
-        unit: The vibration's unit, such as "g" or "mm/s".
+        unit: The vibration's unit, such as "g", "mm/s" or "mV".
+        sensitivity: What the sensor puts out, such as "100mV/g", for recordings in volts. A bare
+            number is in mV/g. A recording with no unit is then taken to be in volts.
+        power_kw: The rated power, which sets the velocity's zones. Without it, 15 to 300 kW.
+        foundation: "rigid" or "flexible", which does too. Without it, the stricter "rigid".
+        velocity_limits: Your own RMS velocities in mm/s at which zones B, C and D begin.
+        high_frequency_limits: Your own alert and danger levels of the RMS acceleration above
+            1 kHz, in g.
+        peak_limits: Your own alert and danger levels of the peak acceleration, in g.
+        reading: How to read its files, where that cannot be told from them.
 
     Example:
         >>> import bearing_jax as bj
@@ -70,6 +82,13 @@ class Machine:
     fs: float | None
     channel: str | int | None
     unit: str | None
+    sensitivity: Sensitivity | None
+    power_kw: float | None
+    foundation: str | None
+    velocity_limits: tuple[float, ...] | None
+    high_frequency_limits: tuple[float, ...] | None
+    peak_limits: tuple[float, ...] | None
+    reading: ReadingOptions | None
 
     def __init__(
         self,
@@ -88,6 +107,13 @@ class Machine:
         fs: float | None = None,
         channel: str | int | None = None,
         unit: str | None = None,
+        sensitivity: str | float | Sensitivity | None = None,
+        power_kw: float | None = None,
+        foundation: str | None = None,
+        velocity_limits: Sequence[float] | None = None,
+        high_frequency_limits: Sequence[float] | None = None,
+        peak_limits: Sequence[float] | None = None,
+        reading: ReadingOptions | None = None,
     ) -> None:
         if rpm is not None and not np.ndim(rpm):
             check_positive("rpm", np.asarray(rpm).item())
@@ -95,6 +121,16 @@ class Machine:
             check_positive("fs", fs)
         check_positive("pulses_per_turn", pulses_per_turn)
         check_unit(unit)
+        if sensitivity is not None and motion_of(unit):
+            raise InputError(
+                f"a sensitivity converts volts, but the unit says that the samples are in {unit} "
+                "already; leave out one of the two"
+            )
+        if power_kw is not None:
+            check_positive("power_kw", power_kw)
+        if foundation is not None:
+            foundation = str(foundation).strip().casefold()
+            check_choice("foundation", foundation, FOUNDATIONS)
         if rpm is not None and rpm_range is not None:
             raise InputError("give rpm or rpm_range, not both")
         if mains is not None and not (isinstance(mains, Real) and mains in MAINS):
@@ -103,6 +139,8 @@ class Machine:
             raise InputError(f"outer_ring_turns must be True or False, got {outer_ring_turns!r}")
         if not isinstance(catalogue, str | os.PathLike | None):
             raise InputError(f"catalogue must be the path of a CSV file, got {catalogue!r}")
+        if not isinstance(reading, ReadingOptions | None):
+            raise InputError(f"reading must be a ReadingOptions, got {reading!r}")
         own = None if catalogue is None else Catalogue(Path(catalogue))
         names = bearing_names(bearing)
         # A frozen dataclass refuses plain assignment.
@@ -121,6 +159,13 @@ class Machine:
             fs=fs,
             channel=channel,
             unit=unit,
+            sensitivity=None if sensitivity is None else parse_sensitivity(sensitivity),
+            power_kw=None if power_kw is None else float(power_kw),
+            foundation=foundation,
+            velocity_limits=checked_limits("velocity_limits", velocity_limits, 3),
+            high_frequency_limits=checked_limits("high_frequency_limits", high_frequency_limits, 2),
+            peak_limits=checked_limits("peak_limits", peak_limits, 2),
+            reading=reading,
         )
 
     def __repr__(self) -> str:
@@ -140,6 +185,16 @@ class Machine:
             signature
             for bearing in self.bearings
             for signature in bearing_signatures(bearing, self.outer_ring_turns)
+        )
+
+    def limits_at(self, rpm: float) -> Limits:
+        """Give its limits at a speed in rpm: your own where you gave them, or the usual ones."""
+        usual = usual_limits(rpm, self.power_kw, self.foundation)
+        return Limits(
+            velocity_mm_s=self.velocity_limits or usual.velocity_mm_s,
+            high_frequency_g=self.high_frequency_limits or usual.high_frequency_g,
+            peak_g=self.peak_limits or usual.peak_g,
+            basis="your own limits" if self.velocity_limits else usual.basis,
         )
 
     def as_mounted(self, orders: Orders) -> Orders:
