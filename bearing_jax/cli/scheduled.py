@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from bearing_jax.core.priorities import PRIORITIES, urgency_of
+
 FAIL_ON_STATUS = 3  # 1 is an error, and 2 a mistake in the command line
-# A measurement that cannot be judged may hide anything, so it counts for more than `watch`.
-LEAST_URGENT_FIRST = ("ok", "watch", "retake", "plan", "act")
-THRESHOLDS = LEAST_URGENT_FIRST[1:]
+THRESHOLDS = PRIORITIES[1:]
 
 
 def _checked_threshold(given: str | None) -> str | None:
@@ -39,6 +39,7 @@ def exit_if_reached(fail_on: str | None, priorities: Iterable[str]) -> None:
     """
     if fail_on is None:
         return
-    failing = LEAST_URGENT_FIRST[LEAST_URGENT_FIRST.index(fail_on) :]
-    if any(priority in failing for priority in priorities):
+    # Whoever wants to hear of the first sign of trouble must also hear that none could be seen.
+    threshold = urgency_of("retake" if fail_on == "watch" else fail_on)
+    if any(urgency_of(priority) >= threshold for priority in priorities):
         raise typer.Exit(FAIL_ON_STATUS)
