@@ -35,6 +35,19 @@ class DiagnosisBatch:
         orders: The bearing's fault frequencies. They are shared, and so are not an array.
         recording: Each one's `Recording`.
         p_value: Each one's p-value.
+        priority: Each one's priority.
+        action: Each one's action.
+        zone: Each one's zone, or None.
+        findings: Each one's list of `Finding`.
+        velocity_mm_s: The highest RMS velocities. NaN where one is not known.
+        velocity_channel: Each one's sensor with the highest velocity.
+        velocity_band_hz: Each one's band of velocity.
+        peak_g: The peak accelerations. NaN where one is not known.
+        high_frequency_g: The RMS accelerations above 1 kHz. NaN where one is not known.
+        limits: Each one's `Limits`.
+        missing: Each one's list of what could not be measured.
+        retake: Each one's flaw as a measurement, or None.
+        machine: Each one's `Machine`.
         nearest: Each one's `ChannelDiagnosis`.
         diagnoses: Each one's `Diagnosis`.
     """
@@ -53,6 +66,19 @@ class DiagnosisBatch:
     orders: Orders | None
     recording: NDArray[np.object_] = field(repr=False)
     p_value: NDArray[np.float64]
+    priority: NDArray[np.object_]
+    action: NDArray[np.object_] = field(repr=False)
+    zone: NDArray[np.object_]
+    findings: NDArray[np.object_] = field(repr=False)
+    velocity_mm_s: NDArray[np.float64]
+    velocity_channel: NDArray[np.object_] = field(repr=False)
+    velocity_band_hz: NDArray[np.object_] = field(repr=False)
+    peak_g: NDArray[np.float64]
+    high_frequency_g: NDArray[np.float64]
+    limits: NDArray[np.object_] = field(repr=False)
+    missing: NDArray[np.object_] = field(repr=False)
+    retake: NDArray[np.object_] = field(repr=False)
+    machine: NDArray[np.object_] = field(repr=False)
     nearest: NDArray[np.object_] = field(repr=False)
     diagnoses: NDArray[np.object_] = field(repr=False)
 
@@ -92,6 +118,9 @@ def stack_diagnoses(
         # `np.array` would make further axes of values that are lists or tuples.
         return np.fromiter(values, dtype).reshape(shape)
 
+    def levels(values: Sequence[float | None]) -> np.ndarray:
+        return array([np.nan if value is None else value for value in values], float)
+
     faults = FAULTS if orders or any(one.scores for one in diagnoses) else ()
     return DiagnosisBatch(
         verdict=array([one.verdict for one in diagnoses]),
@@ -111,6 +140,19 @@ def stack_diagnoses(
         orders=orders,
         recording=array([one.recording for one in diagnoses]),
         p_value=array([one.p_value for one in diagnoses], float),
+        priority=array([one.priority for one in diagnoses]),
+        action=array([one.action for one in diagnoses]),
+        zone=array([one.zone for one in diagnoses]),
+        findings=array([one.findings for one in diagnoses]),
+        velocity_mm_s=levels([one.velocity_mm_s for one in diagnoses]),
+        velocity_channel=array([one.velocity_channel for one in diagnoses]),
+        velocity_band_hz=array([one.velocity_band_hz for one in diagnoses]),
+        peak_g=levels([one.peak_g for one in diagnoses]),
+        high_frequency_g=levels([one.high_frequency_g for one in diagnoses]),
+        limits=array([one.limits for one in diagnoses]),
+        missing=array([one.missing for one in diagnoses]),
+        retake=array([one.retake for one in diagnoses]),
+        machine=array([one.machine for one in diagnoses]),
         nearest=array([one.nearest for one in diagnoses]),
         diagnoses=array(diagnoses),
     )

@@ -6,19 +6,20 @@ from bearing_jax.core.errors import InputError
 from bearing_jax.core.recording import Channel
 from bearing_jax.core.samples import as_signal
 from bearing_jax.diagnosis.analysis import analyse
+from bearing_jax.diagnosis.condition.readings import measure
 from bearing_jax.diagnosis.decision import Decision, Judge
 from bearing_jax.diagnosis.evidence import envelope_spectrum_of, evidence_for
 from bearing_jax.diagnosis.families import find_families
 from bearing_jax.diagnosis.lookalikes import lookalikes_of
 from bearing_jax.diagnosis.results import ALARMS, ChannelDiagnosis
-from bearing_jax.diagnosis.weighing import SUSPECT
+from bearing_jax.diagnosis.weighing import SUSPECT, is_marked
 from bearing_jax.machine.machine import Machine
 from bearing_jax.machine.signatures import FAULTS
-from bearing_jax.signal.levels import velocity_rms
 from bearing_jax.signal.quality.check import Quality, check_quality
 from bearing_jax.speed.speed import Speed
 
 FEWEST_SAMPLES = 256
+LOWEST_RACE = 2.2  # in orders; slower swells are the shaft's or the cage's
 USUAL_HIGHEST_ORDER = 6.0  # of a bearing that is not known
 
 
@@ -98,6 +99,11 @@ def _judged(channel: Channel, quality: Quality, judge: Judge) -> ChannelDiagnosi
     is_suspected = max(decision.scores.values(), default=0) >= SUSPECT
     shown = at_faults if is_suspected else decision.others + at_faults
     assert channel.fs
+    speed, machine = judge.analysis.speed, judge.machine
+    readings, spectrum = measure(quality.samples, channel.fs, channel.unit, speed, machine)
+    readings = readings._replace(knocks_at_1x=bool(is_marked(judge.families.at_1x)))
+    velocity_mm_s = readings.velocity if readings.calibrated else None
+    grave = [one for one in quality.problems if one.hides_faults or one.fakes_faults]
     return ChannelDiagnosis(
         name=channel.name,
         verdict=decision.verdict,
@@ -111,11 +117,24 @@ def _judged(channel: Channel, quality: Quality, judge: Judge) -> ChannelDiagnosi
         unit=channel.unit,
         rms=float(quality.samples.std(dtype=float)),
         noise=judge.spectra.noise,
-        velocity_mm_s=velocity_rms(quality.samples, channel.fs, channel.unit),
+        velocity_mm_s=velocity_mm_s,
         envelope=envelope_spectrum_of(shown[0].band if shown else 0, judge),
         p_value=decision.p_value,
         problems=[problem.message for problem in quality.problems],
+        zone=machine.limits_at(60 * speed.hz).zone(velocity_mm_s),
+        peak_g=readings.peak if readings.calibrated else None,
+        high_frequency_g=readings.high_frequency if readings.calibrated else None,
+        retake=grave[0].message if grave else None,
+        is_suspect=not any(one.fakes_faults for one in grave) and _has_impacts(judge),
+        readings=readings,
+        spectrum=spectrum,
     )
+
+
+def _has_impacts(judge: Judge) -> bool:
+    families = judge.families
+    at_rates = [one for one in families.found + families.synchronous if one.order > LOWEST_RACE]
+    return judge.is_impulsive or any(map(is_marked, at_rates))
 
 
 def _as_far_as_quality_allows(decision: Decision, quality: Quality) -> Decision:

@@ -1,32 +1,25 @@
-"""What is wrong with a bearing, from its vibration, speed and geometry alone."""
+"""What is wrong with a machine, from its vibration, its speed and what is known of it."""
 
-import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bearing_jax.core.channels import vibration_channels
-from bearing_jax.core.errors import error_context
-from bearing_jax.core.recording import Channel, Recording
+from bearing_jax.core.errors import InputError, error_context
+from bearing_jax.core.recording import Recording
 from bearing_jax.diagnosis.batch import DiagnosisBatch, stack_diagnoses
-from bearing_jax.diagnosis.channels import diagnose_channels
 from bearing_jax.diagnosis.detector.calibration import (
     DEFAULT_FALSE_ALARM_RATE,
     check_false_alarm_rate,
 )
-from bearing_jax.diagnosis.nearest import nearest
-from bearing_jax.diagnosis.results import ChannelDiagnosis, Diagnosis
-from bearing_jax.io.inputs import as_recording, as_signal_with_gaps
+from bearing_jax.diagnosis.recordings import diagnose_recording
+from bearing_jax.diagnosis.results import Diagnosis
+from bearing_jax.io.inputs import RecordingLike, as_recording, as_signal_with_gaps
 from bearing_jax.machine.machine import Machine, machine_with
-from bearing_jax.machine.signatures import FAULTS, SLIP
 from bearing_jax.runtime.threads import in_threads
-from bearing_jax.speed.inputs import speed_of
-from bearing_jax.speed.speed import Speed
-
-log = logging.getLogger(__name__)
 
 
 @overload
@@ -48,6 +41,13 @@ def diagnose(
     mains: float | None = None,
     vanes: int | Sequence[int] | None = None,
     teeth: int | Sequence[int] | None = None,
+    sensitivity: str | float | None = None,
+    power_kw: float | None = None,
+    foundation: str | None = None,
+    velocity_limits: Sequence[float] | None = None,
+    high_frequency_limits: Sequence[float] | None = None,
+    peak_limits: Sequence[float] | None = None,
+    baseline: Diagnosis | RecordingLike | None = None,
     false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
 ) -> Diagnosis: ...
 
@@ -71,6 +71,13 @@ def diagnose(
     mains: float | None = None,
     vanes: int | Sequence[int] | None = None,
     teeth: int | Sequence[int] | None = None,
+    sensitivity: str | float | None = None,
+    power_kw: float | None = None,
+    foundation: str | None = None,
+    velocity_limits: Sequence[float] | None = None,
+    high_frequency_limits: Sequence[float] | None = None,
+    peak_limits: Sequence[float] | None = None,
+    baseline: Diagnosis | RecordingLike | None = None,
     false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
 ) -> Diagnosis | DiagnosisBatch: ...
 
@@ -93,12 +100,20 @@ def diagnose(
     mains: float | None = None,
     vanes: int | Sequence[int] | None = None,
     teeth: int | Sequence[int] | None = None,
+    sensitivity: str | float | None = None,
+    power_kw: float | None = None,
+    foundation: str | None = None,
+    velocity_limits: Sequence[float] | None = None,
+    high_frequency_limits: Sequence[float] | None = None,
+    peak_limits: Sequence[float] | None = None,
+    baseline: Diagnosis | RecordingLike | None = None,
     false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
 ) -> Diagnosis | DiagnosisBatch:
-    """Name the damaged part of a bearing, without labels or training.
+    """Say what is wrong with a machine and how urgent it is, without labels or training.
 
-    It looks for each fault's harmonics and sidebands in the envelope spectra of many bands
-    (Randall and Antoni, 2011). A speed that changes is followed by order tracking.
+    It looks for each bearing defect's harmonics and sidebands in the envelope spectra of many bands
+    (Randall and Antoni, 2011). A speed that changes is followed by order tracking. Other faults
+    are read from the velocity spectrum and the high-frequency floor, and levels set the priority.
 
     Args:
         signal: Samples of shape (..., time), sensors' samples by name, a `Recording`, or a file's
@@ -113,9 +128,13 @@ def diagnose(
         tach: A tachometer's signal, or the name or index of the channel that holds it or a speed
             in rpm.
         pulses_per_turn: The tachometer's pulses in one turn of the shaft. The default is 1.
-        unit: The samples' unit, such as "g", in place of the file's. The velocity needs it.
+        unit: The samples' unit, such as "g", in place of the file's. Levels need it.
         channel: The only channel to diagnose: a name, part of one, or an index from 0.
         rpm_range, catalogue, outer_ring_turns, mains, vanes, teeth: See `Machine`.
+        sensitivity, power_kw, foundation, velocity_limits, high_frequency_limits, peak_limits:
+            See `Machine`.
+        baseline: A recording of the same point in a sound state and at a like speed, or its
+            `Diagnosis`. What has grown from it is then found even at a low level, or with no unit.
         false_alarm_rate: The share of sound machines on which a fault may be named, from 1e-6
             to 0.1. It is the detector's one setting.
 
@@ -149,95 +168,50 @@ def diagnose(
         mains=mains,
         vanes=vanes,
         teeth=teeth,
+        sensitivity=sensitivity,
+        power_kw=power_kw,
+        foundation=foundation,
+        velocity_limits=velocity_limits,
+        high_frequency_limits=high_frequency_limits,
+        peak_limits=peak_limits,
     )
     check_false_alarm_rate(false_alarm_rate)
-    if isinstance(signal, Recording | str | os.PathLike):
-        recording = as_recording(signal, machine)
-        with error_context(recording.source):
-            return _diagnose_recording(recording, machine, false_alarm_rate)
-    if isinstance(signal, Mapping):
-        return _diagnose_recording(as_recording(signal, machine), machine, false_alarm_rate)
+    before = None if baseline is None else _as_baseline(baseline, machine)
+
+    def diagnose_one(given: RecordingLike) -> Diagnosis:
+        recording = as_recording(given, machine)
+        is_named = isinstance(given, Recording | str | os.PathLike)
+        with error_context(recording.source) if is_named else nullcontext():
+            return diagnose_recording(recording, machine, false_alarm_rate, before)
+
+    if isinstance(signal, Recording | str | os.PathLike | Mapping):
+        return diagnose_one(signal)
     samples = as_signal_with_gaps(signal)
     if samples.ndim == 1:
-        return _diagnose_recording(as_recording(samples, machine), machine, false_alarm_rate)
-    return _diagnose_batch(samples, machine, false_alarm_rate)
+        return diagnose_one(samples)
+    return _diagnose_batch(samples, diagnose_one, machine)
+
+
+def _as_baseline(given: Diagnosis | RecordingLike, machine: Machine) -> Diagnosis:
+    if isinstance(given, Diagnosis):
+        return given
+    if np.ndim(machine.rpm) or np.ndim(machine.tach):
+        raise InputError(
+            "a tachometer's signal or a speed profile belongs to one recording; "
+            "diagnose the baseline with its own, and give that result as the baseline"
+        )
+    with error_context("the baseline"):
+        return diagnose_recording(as_recording(given, machine), machine, DEFAULT_FALSE_ALARM_RATE)
 
 
 def _diagnose_batch(
-    samples: np.ndarray, machine: Machine, false_alarm_rate: float
+    samples: np.ndarray, diagnose_one: Callable[[np.ndarray], Diagnosis], machine: Machine
 ) -> DiagnosisBatch:
     def diagnose_row(index: tuple[int, ...]) -> Diagnosis:
         with error_context(f"signal {list(index)}"):
-            recording = as_recording(samples[index], machine)
-            return _diagnose_recording(recording, machine, false_alarm_rate)
+            return diagnose_one(samples[index])
 
     indices = list(np.ndindex(samples.shape[:-1]))
     first = diagnose_row(indices[0])  # alone, so that only one thread compiles
     rest = in_threads(diagnose_row, indices[1:])
     return stack_diagnoses([first, *rest], samples.shape[:-1], machine.orders)
-
-
-def _diagnose_recording(
-    recording: Recording, machine: Machine, false_alarm_rate: float
-) -> Diagnosis:
-    stated_speed, speed_channel = speed_of(recording, machine)
-    channels = vibration_channels(recording, speed_channel)
-    _warn_of_unused_channels(recording, used=[*channels, speed_channel])
-
-    results, speed = diagnose_channels(channels, stated_speed, machine, false_alarm_rate)
-    for result in results:
-        for problem in result.problems:
-            log.warning("%s, %s: %s.", recording.source, result.name, problem)
-    chosen = _overall_result(channels, results)
-    shaft_hz, speed_source = _best_speed(speed, chosen)
-    slowest, fastest = speed.relative_range
-    rpm = 60 * shaft_hz
-    return Diagnosis(
-        verdict=chosen.verdict,
-        reason=chosen.reason,
-        second=chosen.second,
-        scores=chosen.scores,
-        evidence=chosen.evidence,
-        channel=chosen.name,
-        channels=results,
-        rpm=rpm,
-        rpm_source=speed_source,
-        rpm_range=(rpm * slowest, rpm * fastest),
-        tracked_by=speed.tracked_by,
-        orders=machine.orders,
-        recording=recording,
-        p_value=chosen.p_value,
-    )
-
-
-def _warn_of_unused_channels(recording: Recording, used: Sequence[Channel | None]) -> None:
-    unused = [channel.name for channel in recording.channels if channel not in used]
-    if unused and recording.asked_for is None:
-        log.warning("%s: not taken for vibration: %s.", recording.source, ", ".join(unused))
-
-
-def _overall_result(
-    channels: Sequence[Channel], results: Sequence[ChannelDiagnosis]
-) -> ChannelDiagnosis:
-    """Take the nearest sensor's result, but clear no machine that was only partly judged."""
-    chosen = nearest([result for result in results if result.envelope])
-    if chosen.verdict != "no_fault":
-        return chosen
-    for channel, result in zip(channels, results, strict=True):
-        # A spare input is constant. Any other channel that could not be judged may hold the fault.
-        if not result.envelope and np.ptp(channel.samples) != 0:
-            reason = f"{result.name} could not be judged: {result.reason}"
-            return chosen._replace(verdict="unclear", reason=reason)
-    return chosen
-
-
-def _best_speed(speed: Speed, chosen: ChannelDiagnosis) -> tuple[float, str]:
-    """Return the shaft's mean speed in Hz, and where it comes from."""
-    if speed.confirmed:
-        return speed.hz, speed.source
-    if chosen.verdict in FAULTS:
-        lines = chosen.evidence[0]
-        # Lines that are farther off than slip explains show that the given speed is.
-        if lines.expected_hz and abs(lines.found_hz / lines.expected_hz - 1) > SLIP:
-            return speed.hz * lines.found_hz / lines.expected_hz, "fault lines"
-    return speed.hz, "given"

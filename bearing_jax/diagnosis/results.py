@@ -4,9 +4,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from bearing_jax.core.priorities import Priority
 from bearing_jax.core.recording import Recording
+from bearing_jax.diagnosis.condition.readings import Readings
+from bearing_jax.diagnosis.condition.results import Finding
 from bearing_jax.machine.bearings import Orders
+from bearing_jax.machine.limits import Limits, Zone
+from bearing_jax.machine.machine import Machine
 from bearing_jax.machine.signatures import FAULTS, Fault
+from bearing_jax.signal.line_spectra import LineSpectrum
 
 Verdict = Literal[Fault, "bearing", "no_fault", "unclear"]
 ALARMS = (*FAULTS, "bearing")  # the verdicts that say a bearing is damaged
@@ -95,10 +101,18 @@ class ChannelDiagnosis(NamedTuple):
         unit: The samples' unit, if it is known.
         rms: The RMS of the samples about their mean, in `unit`.
         noise: The RMS of the broadband noise floor, in `unit`.
-        velocity_mm_s: The velocity's RMS from 10 to 1000 Hz, if the unit is known.
+        velocity_mm_s: The velocity's RMS from 10 to 1000 Hz, or from 2 Hz at 600 rpm or less, if
+            the unit is known.
         envelope: The envelope spectrum of the band that shows the most.
         p_value: The share of sound machines that would show lines as strong as its strongest.
         problems: What is wrong with it as a measurement, in words.
+        zone: The zone of that velocity, from "A" to "D".
+        peak_g: The peak acceleration, if the unit is known and is an acceleration.
+        high_frequency_g: The RMS acceleration from 1 to 20 kHz, likewise.
+        retake: The first of its problems that could hide a fault, if any could.
+        is_suspect: Whether it holds impacts that are sharp, or that clearly repeat.
+        readings: Its levels and its order table.
+        spectrum: The spectrum that those were read from.
     """
 
     name: str
@@ -115,6 +129,13 @@ class ChannelDiagnosis(NamedTuple):
     envelope: EnvelopeSpectrum | None
     p_value: float
     problems: list[str]
+    zone: Zone | None = None
+    peak_g: float | None = None
+    high_frequency_g: float | None = None
+    retake: str | None = None
+    is_suspect: bool = False
+    readings: Readings | None = None
+    spectrum: LineSpectrum | None = None
 
 
 class Diagnosis(NamedTuple):
@@ -139,6 +160,21 @@ class Diagnosis(NamedTuple):
         recording: What was diagnosed.
         p_value: The share of sound machines that would show lines as strong as the strongest in
             `channel`. A fault is named when it is under the false alarm rate.
+        priority: "ok", "watch", "plan" or "act", from the verdict, the levels and the findings.
+            It is "retake" if the measurement cannot be judged and shows nothing more urgent.
+        action: One sentence for the work order.
+        zone: The zone of `velocity_mm_s`, from "A" to "D". None without a unit, as are the levels.
+        findings: The faults other than bearing defects that the vibration is consistent with,
+            the most urgent first.
+        velocity_mm_s: The highest RMS velocity of any sensor.
+        velocity_channel: The name of that sensor.
+        velocity_band_hz: The band in which it was measured.
+        peak_g: The highest peak acceleration of any sensor.
+        high_frequency_g: The highest RMS acceleration from 1 to 20 kHz of any sensor.
+        limits: What those levels were held against.
+        missing: What could not be measured or compared, in words.
+        retake: What is wrong with the measurement, if that could hide a fault.
+        machine: All that was known of the machine.
     """
 
     verdict: Verdict
@@ -155,6 +191,24 @@ class Diagnosis(NamedTuple):
     orders: Orders | None
     recording: Recording
     p_value: float
+    priority: Priority
+    action: str
+    zone: Zone | None
+    findings: list[Finding]
+    velocity_mm_s: float | None
+    velocity_channel: str | None
+    velocity_band_hz: tuple[float, float] | None
+    peak_g: float | None
+    high_frequency_g: float | None
+    limits: Limits
+    missing: list[str]
+    retake: str | None
+    machine: Machine
+
+    @property
+    def readings(self) -> dict[str, Readings]:
+        """The levels and order table of each sensor that could be measured, by its name."""
+        return {one.name: one.readings for one in self.channels if one.readings}
 
     @property
     def nearest(self) -> ChannelDiagnosis:

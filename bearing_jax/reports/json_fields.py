@@ -78,7 +78,9 @@ def inspection_fields(result: Inspection) -> dict[str, Any]:
 
 def diagnosis_fields(found: Diagnosis) -> dict[str, Any]:
     """Return what `diagnose --json` prints for one recording."""
-    fields = _fields_without(found, "recording", "evidence")
+    fields = _fields_without(found, "recording", "evidence", "machine")
+    fields["findings"] = [finding.as_fields() for finding in found.findings]
+    fields["limits"] = found.limits._asdict()
     fields["channels"] = [_channel_fields(channel) for channel in found.channels]
     return {"file": found.recording.source} | fields
 
@@ -101,7 +103,7 @@ def trend_fields(found: Trend) -> dict[str, Any]:
 
 
 def _channel_fields(channel: ChannelDiagnosis) -> dict[str, Any]:
-    return _fields_without(channel, "envelope") | {
+    return _fields_without(channel, "envelope", "is_suspect", "readings", "spectrum") | {
         "evidence": [_evidence_fields(evidence) for evidence in channel.evidence],
         "families": [_evidence_fields(evidence) for evidence in channel.families],
     }

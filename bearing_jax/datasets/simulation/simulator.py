@@ -15,6 +15,7 @@ from bearing_jax.datasets.simulation.impacts import (
     times_of,
     unit_power,
 )
+from bearing_jax.datasets.simulation.machine_faults import DEFAULT_MAINS, fault_signal
 from bearing_jax.machine import bearings, signatures
 
 FAULTS = ("healthy", *signatures.FAULTS)
@@ -32,14 +33,13 @@ DEFAULT_SLIP = 0.01
 # Each of the structure's resonances lies in a band of its own. These are in cycles a sample.
 RESONANCE_BAND_STARTS = (0.09, 0.21, 0.32)
 RESONANCE_BAND_WIDTH = 0.08
-MAINS_HZ = 50
 
 
 class Simulation(NamedTuple):
     """A simulated recording, and the parts that it was made from.
 
     Attributes:
-        signal: What the sensor records, of shape (samples,). Each fault has unit power in it.
+        signal: What the sensor records, of shape (samples,). Each defect's RMS is `level_g`.
         clean: The same without the random noise.
         impacts: The bearing's part of `clean`. It is zero for a healthy bearing.
         fs: The sample rate in Hz.
@@ -71,8 +71,17 @@ def simulate(
     slip: float = DEFAULT_SLIP,
     seed: int = 0,
     machine: int = 0,
+    level_g: float = 1.0,
+    unbalance: float = 0.0,
+    misalignment: float = 0.0,
+    looseness: float = 0.0,
+    electrical: float = 0.0,
+    lubrication: float = 0.0,
+    gear: float = 0.0,
+    teeth: int | None = None,
+    mains: float = DEFAULT_MAINS,
 ) -> Simulation:
-    """Simulate one recording of a machine with a sound or a faulty bearing.
+    """Simulate one recording of a machine with a sound or a faulty bearing, and other faults.
 
     A defect's impacts ring three resonances (McFadden and Smith, 1984), at intervals that slip
     at random (Ho and Randall, 2000). Shaft harmonics, a gear mesh, mains hum and noise are added.
@@ -87,6 +96,13 @@ def simulate(
         slip: The relative standard deviation of the time between impacts, from 0 to 0.1.
         seed: Draws the bearing (how strongly its defect rings each resonance) and the noise.
         machine: Draws the machine: its resonances and its own tones.
+        level_g: The RMS of each bearing defect, which scales the machine's tones and noise too.
+            Read as g, the default is a very rough machine, and 0.05 is a smooth one.
+        unbalance, misalignment, looseness, electrical: The RMS velocity in mm/s that each of these
+            faults adds. The signal is then an acceleration in g.
+        lubrication, gear: The RMS acceleration in g that each of these faults adds.
+        teeth: The number of teeth of the machine's gear. By default `machine` draws it.
+        mains: The supply's frequency in Hz.
 
     Returns:
         The signal, of `round(seconds * fs)` samples, and its parts.
@@ -111,6 +127,20 @@ def simulate(
     check_count("seconds times fs", length, MIN_SAMPLES, MAX_SAMPLES)
     check_count("seed", seed, 0)
     check_count("machine", machine, 0)
+    check_positive("level_g", level_g)
+    check_positive("mains", mains)
+    if teeth is not None:
+        check_count("teeth", teeth, 2)
+    others = {
+        "unbalance": unbalance,
+        "misalignment": misalignment,
+        "looseness": looseness,
+        "electrical": electrical,
+        "lubrication": lubrication,
+        "gear": gear,
+    }
+    for kind, size in others.items():
+        check_positive(kind, size, or_zero=True)
     if not 0 <= slip <= MAX_SLIP or not abs(snr_db) <= MAX_SNR_DB:
         raise InputError(
             f"slip must be 0 to {MAX_SLIP} and snr_db within {MAX_SNR_DB}; got {slip} and {snr_db}"
@@ -138,8 +168,15 @@ def simulate(
             defect, orders, turns_per_sample.sum(), slip, rng, outer_ring_turns
         )
         impacts += ring(times_of(angles, turns), sizes, resonances, length, rng)
-    clean = impacts + _machine_tones(turns, fs, machine_rng, rng)
-    signal = clean + _machine_noise(length, rng) * 10 ** (-snr_db / 20)
+    drawn_teeth = int(machine_rng.integers(17, 32))
+    teeth = teeth or drawn_teeth
+    impacts *= level_g
+    clean = impacts + level_g * _machine_tones(turns, fs, teeth, mains, machine_rng, rng)
+    for number, (kind, size) in enumerate(others.items()):
+        if size:
+            own_rng = np.random.default_rng([4, number, seed])  # so that nothing else changes
+            clean += fault_signal(kind, size, turns, fs, own_rng, teeth=teeth, mains=mains)
+    signal = clean + level_g * _machine_noise(length, rng) * 10 ** (-snr_db / 20)
     mean_rpm = speeds[0] if len(speeds) == 1 else turns_per_sample.mean() * 60 * fs
     return Simulation(
         signal=signal, clean=clean, impacts=impacts, fs=float(fs), rpm=float(mean_rpm), turns=turns
@@ -160,10 +197,14 @@ def _defects_in(fault: str) -> list[str]:
 
 
 def _machine_tones(
-    turns: np.ndarray, fs: float, machine_rng: np.random.Generator, rng: np.random.Generator
+    turns: np.ndarray,
+    fs: float,
+    teeth: int,
+    mains: float,
+    machine_rng: np.random.Generator,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """Shaft harmonics, a gear mesh with its sidebands, and mains hum."""
-    teeth = machine_rng.integers(17, 32)
     seconds = np.arange(len(turns)) / fs
     # What each tone follows, its cycles in one turn or second, and its usual amplitude.
     lines = [
@@ -173,8 +214,8 @@ def _machine_tones(
         (turns, teeth - 1, 0.08),
         (turns, teeth, 0.3),
         (turns, teeth + 1, 0.08),
-        (seconds, MAINS_HZ, 0.1),
-        (seconds, 3 * MAINS_HZ, 0.04),
+        (seconds, mains, 0.1),
+        (seconds, 3 * mains, 0.04),
     ]
     gains = machine_rng.uniform(0.5, 1.5, len(lines))
     tones = np.zeros(len(turns))

@@ -1,34 +1,217 @@
 """The levels of a spectrum at 1X, its multiples and the machine's other forcing frequencies."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from bearing_jax.diagnosis.condition.peaks import LEAST_REACH_BINS, SpectralLine, line_near
 from bearing_jax.machine.machine import Machine
 from bearing_jax.signal.line_spectra import LineSpectrum
-from bearing_jax.speed.speed import Speed
+from bearing_jax.signal.mains import MAINS_DRIFT, MAINS_HZ
+from bearing_jax.speed.speed import NAMEPLATE_TOLERANCE, Speed
+
+HARMONICS = tuple(range(1, 11))
+HALF_ORDERS = (0.5, 1.5, 2.5, 3.5, 4.5)
+ERRORS = 3.0  # how many of the speed's standard errors a line may lie off
+WANDER = 0.002  # of a speed that counts as steady
+WIDEST_SMEAR = 0.2  # in orders; past this, neighbouring orders run together
+PARTING_BINS = 0.3  # two lines that are nearer cannot be told apart, even by where the top lies
+
+MESH_HARMONICS = (1, 2, 3)
+SIDEBANDS = (1, 2, 3)
+FEWEST_TEETH, MOST_TEETH = 12, 150  # of a gear that was not declared
+MESH_MISS = 0.1  # in orders
+MESH_SHARE = 0.3  # of the acceleration's power above 10X, for such a gear's mesh and sidebands
+POLE_PASS_BINS = 3.0  # sidebands that are nearer to 1X lie under its skirt
+
+
+class Mesh(NamedTuple):
+    """One harmonic of a gear mesh, with its sidebands at the running speed.
+
+    Attributes:
+        order: Its frequency as a multiple of the running speed.
+        velocity: The RMS of the line and its sidebands together, in mm/s.
+        acceleration: The same in g.
+        sideband_ratio: The sum of its sidebands' amplitudes over its own.
+    """
+
+    order: int
+    velocity: float
+    acceleration: float
+    sideband_ratio: float
 
 
 class OrderTable(NamedTuple):
-    """RMS velocities at 1X to 10X."""
+    """RMS velocities in mm/s at a machine's forcing frequencies.
+
+    Attributes:
+        shaft_hz: The frequency of 1X.
+        harmonics: At 1X to 10X, with the noise under each.
+        is_line: For each of those, whether a line of the shaft's stands out of that noise.
+        half_orders: At 0.5X, 1.5X and so on to 4.5X. This and the rest are zero without a line.
+        twice_mains_hz: Twice the supply's frequency.
+        twice_mains: At that frequency, if the line can be told from the shaft's harmonics.
+        pole_pass_hz: An induction motor's slip frequency times its poles.
+        pole_pass: Of the pair of sidebands at that distance from 1X.
+        meshes: The gear meshes that show.
+    """
 
     shaft_hz: float
     harmonics: list[float]
+    is_line: list[bool]
+    half_orders: list[float]
+    twice_mains_hz: float
+    twice_mains: float
+    pole_pass_hz: float
+    pole_pass: float
+    meshes: list[Mesh]
 
     def as_fields(self) -> dict[str, Any]:
         """Give the table as values that JSON can hold."""
-        return self._asdict()
+        return self._asdict() | {"meshes": [mesh._asdict() for mesh in self.meshes]}
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> "OrderTable":
         """Undo `as_fields`."""
-        return cls(**fields)
+        return cls(**{**fields, "meshes": [Mesh(**mesh) for mesh in fields["meshes"]]})
+
+
+class _Shaft(NamedTuple):
+    """A spectrum with 1X placed in it. `smear` is how far the speed strays, as a share of it."""
+
+    spectrum: LineSpectrum
+    hz: float
+    error_hz: float
+    smear: float
+
+    def line(self, order: float) -> SpectralLine:
+        """Read the line at a multiple of the running speed."""
+        widest_hz = WIDEST_SMEAR * self.hz
+        reach_hz = min(order * ERRORS * self.error_hz, widest_hz)
+        smear_hz = order * self.smear * self.hz
+        line = line_near(self.spectrum, order * self.hz, reach_hz, min(smear_hz, widest_hz))
+        return line if smear_hz <= 2 * widest_hz else line._replace(is_clear=False)
+
+    def owns(self, line: SpectralLine, mains_hz: float) -> bool:
+        """Whether a line near a multiple of the mains may be one of the shaft's harmonics."""
+        order = max(round(mains_hz / self.hz), 1)
+        blur_hz = max(
+            PARTING_BINS * self.spectrum.step_hz,
+            order * ERRORS * self.error_hz,
+            order * (self.smear - WANDER) * self.hz,
+            MAINS_DRIFT * mains_hz,
+        )
+        too_near = abs(order * self.hz - mains_hz) < blur_hz
+        return too_near or abs(line.hz - order * self.hz) < abs(line.hz - mains_hz)
 
 
 def order_table(spectrum: LineSpectrum, speed: Speed, machine: Machine) -> OrderTable:
-    """Read the level of each line."""
-    reach_hz = 2 * spectrum.step_hz
-    bands = [spectrum.bins(k * speed.hz - reach_hz, k * speed.hz + reach_hz) for k in range(1, 11)]
-    levels = [float(np.sqrt(spectrum.velocity[band].sum())) for band in bands]
-    return OrderTable(shaft_hz=speed.hz, harmonics=levels)
+    """Read one sensor's lines.
+
+    Args:
+        spectrum: Its spectrum.
+        speed: The shaft's speed. 1X is looked for within its error.
+        machine: Its mains and teeth say which other lines to read.
+    """
+    shaft = _place_shaft(spectrum, speed)
+    supplies = [machine.mains] if machine.mains else MAINS_HZ
+    mains_hz, electrical = max(
+        ((hz, _twice_mains(shaft, hz)) for hz in supplies), key=lambda pair: _level(pair[1])
+    )
+    harmonics = [shaft.line(order) for order in HARMONICS]
+    pole_pass, pole_pass_hz = max(_pole_pass(shaft, hz) for hz in supplies)
+
+    def is_shafts(line: SpectralLine) -> bool:
+        is_electrical = abs(line.hz - electrical.hz) < LEAST_REACH_BINS * spectrum.step_hz
+        return line.is_clear and not (electrical.is_clear and is_electrical)
+
+    halves = [shaft.line(order) for order in HALF_ORDERS]
+    return OrderTable(
+        shaft_hz=shaft.hz,
+        harmonics=[line.velocity for line in harmonics],
+        is_line=[is_shafts(line) for line in harmonics],
+        half_orders=[line.velocity * is_shafts(line) for line in halves],
+        twice_mains_hz=2.0 * mains_hz,
+        twice_mains=_level(electrical),
+        pole_pass_hz=pole_pass_hz,
+        pole_pass=pole_pass,
+        meshes=_meshes(shaft, machine),
+    )
+
+
+def _level(line: SpectralLine) -> float:
+    return line.velocity if line.is_clear else 0.0
+
+
+def _place_shaft(spectrum: LineSpectrum, speed: Speed) -> _Shaft:
+    """Take the speed from the top of 1X, or else of 2X. Higher lines may be the mains'."""
+    slowest, fastest = speed.range_hz
+    smear = WANDER + max(1 - slowest / speed.hz, fastest / speed.hz - 1)
+    stated = _Shaft(spectrum, float(speed.hz), float(speed.error * speed.hz), float(smear))
+    if smear > 2 * WANDER and smear * speed.hz > spectrum.step_hz / 2:
+        return stated  # a smeared line's top is not at the mean speed
+    near = ERRORS * speed.error if speed.confirmed else speed.tolerance
+    for order in (1, 2):
+        line = line_near(spectrum, order * speed.hz, order * near * speed.hz)
+        if line.is_clear:
+            return stated._replace(hz=line.hz / order, error_hz=line.error_hz / order)
+    return stated
+
+
+def _twice_mains(shaft: _Shaft, mains_hz: float) -> SpectralLine:
+    hz = 2.0 * mains_hz
+    line = line_near(shaft.spectrum, hz, MAINS_DRIFT * hz)
+    return line._replace(is_clear=line.is_clear and not shaft.owns(line, hz))
+
+
+def _pole_pass(shaft: _Shaft, mains_hz: float) -> tuple[float, float]:
+    """The level and spacing of the sidebands that a broken rotor bar puts around 1X."""
+    pole_pairs = max(int(mains_hz / shaft.hz), 1)
+    slip = 1 - pole_pairs * shaft.hz / mains_hz
+    spacing_hz = 2 * slip * mains_hz
+    is_resolved = spacing_hz > POLE_PASS_BINS * shaft.spectrum.step_hz + shaft.smear * shaft.hz
+    if slip > NAMEPLATE_TOLERANCE or not is_resolved:
+        return 0.0, 0.0
+    pair = [line_near(shaft.spectrum, shaft.hz + side * spacing_hz) for side in (-1, 1)]
+    if not all(line.is_clear for line in pair):
+        return 0.0, 0.0
+    return math.hypot(*(line.velocity for line in pair)), spacing_hz
+
+
+def _meshes(shaft: _Shaft, machine: Machine) -> list[Mesh]:
+    if not machine.teeth:
+        return _undeclared_mesh(shaft, machine)
+    orders = sorted({harmonic * teeth for teeth in machine.teeth for harmonic in MESH_HARMONICS})
+    lines = {order: shaft.line(order) for order in orders}
+    return [_mesh(shaft, order, line) for order, line in lines.items() if line.is_clear]
+
+
+def _undeclared_mesh(shaft: _Shaft, machine: Machine) -> list[Mesh]:
+    """Take the strongest high line for a mesh if it is at a whole order and rules the spectrum."""
+    spectrum = shaft.spectrum
+    band = spectrum.bins((FEWEST_TEETH - 0.5) * shaft.hz, MOST_TEETH * shaft.hz)
+    power = spectrum.acceleration[band]
+    if not len(power):
+        return []
+    hz = (band.start + int(power.argmax())) * spectrum.step_hz
+    order = round(hz / shaft.hz)
+    line = shaft.line(order)
+    is_whole = abs(line.hz / shaft.hz - order) < MESH_MISS + order * (shaft.smear - WANDER)
+    if not (line.is_clear and is_whole) or any(order % vanes == 0 for vanes in machine.vanes):
+        return []
+    mesh = _mesh(shaft, order, line)
+    return [mesh] if mesh.acceleration**2 >= MESH_SHARE * power.sum() else []
+
+
+def _mesh(shaft: _Shaft, order: int, line: SpectralLine) -> Mesh:
+    at_mesh = shaft._replace(hz=line.hz / order, error_hz=line.error_hz / order)
+    around = [at_mesh.line(order + side * step) for step in SIDEBANDS for side in (-1, 1)]
+    sidebands = [one for one in around if one.is_clear]
+    if len(sidebands) < 2:  # modulation makes them in pairs
+        sidebands = []
+    return Mesh(
+        order=order,
+        velocity=math.hypot(line.velocity, *(one.velocity for one in sidebands)),
+        acceleration=math.hypot(line.acceleration, *(one.acceleration for one in sidebands)),
+        sideband_ratio=sum(one.acceleration for one in sidebands) / line.acceleration,
+    )

@@ -11,10 +11,14 @@ from bearing_jax.machine.machine import Machine
 from bearing_jax.signal.line_spectra import LineSpectrum, line_spectrum, velocity_band
 from bearing_jax.speed.speed import Speed
 
-HIGH_FREQUENCY_HZ = (1000.0, 10_000.0)
+HIGH_FREQUENCY_HZ = (1000.0, 20_000.0)
 NARROWEST_HIGH_BAND_HZ = 250.0
 FLOOR_CELL_BINS = 32  # too wide for a line to lift a cell's median
 PEAK_STRETCHES = 4
+STEADINESS_SAMPLES = 8192
+NORMAL_MEDIAN = 0.6745  # of the magnitude of Gaussian noise, over its RMS
+BELOW_1X = 0.8
+SKI_SLOPE_SHARE = 0.5  # of the velocity's power, in the band's lowest octave
 
 
 class Readings(NamedTuple):
@@ -30,9 +34,11 @@ class Readings(NamedTuple):
         peak: The acceleration's largest distance from its mean. None for a velocity sensor, as are
             the next three.
         recurring_peak: The peak that half of the recording's quarters reach, so not a lone knock.
-        high_frequency: The RMS acceleration from 1 to 10 kHz. None if the rate is too low.
-        floor: The part of `high_frequency` that is broadband noise, and not lines.
+        high_frequency: The RMS acceleration from 1 to 20 kHz. None if the rate is too low.
+        floor: The part of `high_frequency` that is steady noise, and neither lines nor impacts.
         table: The levels at 1X, its multiples and the machine's other forcing frequencies.
+        is_ski_slope: Whether most of the velocity is noise at the bottom of its band.
+        knocks_at_1x: Whether impacts repeat once a turn. Only a diagnosis can tell.
     """
 
     calibrated: bool
@@ -43,6 +49,8 @@ class Readings(NamedTuple):
     high_frequency: float | None
     floor: float | None
     table: OrderTable
+    is_ski_slope: bool
+    knocks_at_1x: bool = False
 
     @property
     def one_x(self) -> float:
@@ -84,15 +92,19 @@ def measure(
     if motion.integrations:
         peak, recurring_peak = (size * motion.si / GRAVITY for size in _peaks(samples))
         high_frequency, floor = _high_frequency(spectrum)
+        floor = floor and floor * _steadiness(samples)
+    power = spectrum.velocity[spectrum.bins(*band_hz)].sum()
+    lowest = spectrum.bins(band_hz[0], min(2 * band_hz[0], BELOW_1X * table.shaft_hz))
     readings = Readings(
         calibrated=motion_of(unit) is not None,
         band_hz=band_hz,
-        velocity=float(np.sqrt(spectrum.velocity[spectrum.bins(*band_hz)].sum())),
+        velocity=float(np.sqrt(power)),
         peak=peak,
         recurring_peak=recurring_peak,
         high_frequency=high_frequency,
         floor=floor,
         table=table,
+        is_ski_slope=bool(spectrum.velocity[lowest].sum() > SKI_SLOPE_SHARE * power),
     )
     return readings, spectrum
 
@@ -104,6 +116,15 @@ def _peaks(samples: np.ndarray) -> tuple[float, float]:
     lowest = mean - np.minimum.reduceat(samples, starts)
     peaks = np.sort(np.maximum(highest, lowest))
     return float(peaks[-1]), float(peaks[PEAK_STRETCHES // 2])
+
+
+def _steadiness(samples: np.ndarray) -> float:
+    """The share of the high frequencies' RMS that goes on between impacts: 1 for plain noise."""
+    stride = len(samples) // STEADINESS_SAMPLES + 1
+    steps = np.abs(samples[1::stride].astype(float) - samples[:-1:stride])  # a simple high pass
+    rms = np.sqrt(np.mean(steps**2))
+    median = np.partition(steps, len(steps) // 2)[len(steps) // 2]
+    return float(min(median / NORMAL_MEDIAN / rms, 1)) if rms else 1.0
 
 
 def _high_frequency(spectrum: LineSpectrum) -> tuple[float | None, float | None]:

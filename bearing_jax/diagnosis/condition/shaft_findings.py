@@ -1,0 +1,152 @@
+"""Unbalance, misalignment and looseness, from the running speed's harmonics."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from bearing_jax.diagnosis.condition.order_table import HALF_ORDERS, HARMONICS
+from bearing_jax.diagnosis.condition.point import Figure, Point
+from bearing_jax.diagnosis.condition.results import Finding, Kind, Peak
+from bearing_jax.diagnosis.condition.severity import priority_of_finding, velocity_has_risen
+from bearing_jax.signal.mains import MAINS_HZ
+
+# The share of the alarm level from which each pattern is named, even in zone B.
+UNBALANCE_SHARE = 1.0
+MISALIGNMENT_SHARE = 0.6
+LOOSENESS_SHARE = 0.5
+IN_ALARM = 0.7  # those shares shrink by this once the overall velocity is over the alarm level
+LEAST_OF_OVERALL = 0.3  # a smaller part of a high velocity is not its cause
+
+RULING_1X = 0.75  # unbalance has no other harmonic above this share of 1X
+STRONG_2X = 0.5  # misalignment has 2X above this share of 1X
+LOUD_HARMONIC = 0.1  # of the highest line
+LOOSE_LINES = 4  # loud lines above 2X; a half order counts twice, as little else makes one
+OVER_LOOSENESS = 2.2  # a loose machine's 1X or 2X is a fault of its own only at this many times
+TWO_POLE_SLIP = 0.005  # with more slip, even a one-second record parts the two lines
+AXIAL = re.compile(r"(?i)axial")
+
+
+def shaft_findings(point: Point) -> list[Finding]:
+    """Name what the harmonics of the running speed are consistent with."""
+    lines = {order: _line(point, order) for order in (*HARMONICS, *HALF_ORDERS)}
+    looseness = _looseness(point, lines)
+    found = [looseness] if looseness else []
+
+    def highest_but(order: int) -> float:
+        return max(level for other, level in lines.items() if other != order)
+
+    def stands_out(order: int) -> bool:
+        return not looseness or lines[order] >= OVER_LOOSENESS * highest_but(order)
+
+    if lines[2] > STRONG_2X * lines[1] and stands_out(2):
+        found += _misalignment(point)
+    is_ruling = highest_but(1) < RULING_1X * lines[1] and stands_out(1)
+    is_unexplained = point.calibrated and lines[1] >= point.limits.alarm_mm_s and not found
+    if is_ruling or is_unexplained:
+        found += _ruling_1x(point, highest_but(1) / lines[1])
+    return found
+
+
+def is_raised(point: Point, figure: Figure, share: float) -> bool:
+    """Whether a velocity reaches a share of the alarm level, or has risen from the baseline."""
+    if velocity_has_risen(point, figure):
+        return True
+    level, channel = point.worst(figure)
+    overall, alarm = point.readings[channel].velocity, point.limits.alarm_mm_s
+    least = share * alarm
+    if overall >= alarm:
+        least = min(max(IN_ALARM * least, LEAST_OF_OVERALL * overall), alarm)
+    return point.calibrated and level >= least
+
+
+def velocity_peak(point: Point, label: str, hz: float, figure: Figure) -> Peak:
+    """Describe one line of the velocity spectrum."""
+    level = point.worst(figure).value if point.calibrated else None
+    return Peak(label=label, hz=hz, velocity_mm_s=level, acceleration_g=None)
+
+
+def finding(
+    point: Point, kind: Kind, figure: Figure, evidence: str, peaks: list[Peak], in_g: bool = False
+) -> Finding:
+    """Make a finding whose level is `figure`: a velocity, or an acceleration if `in_g`."""
+    rise = point.rise(figure)
+    return Finding(
+        kind=kind,
+        priority=priority_of_finding(point, figure, is_velocity=not in_g),
+        channel=point.worst(figure).channel,
+        evidence=evidence if rise is None else f"{evidence}; {rise:.1f} times the baseline",
+        peaks=peaks,
+        baseline_ratio=rise,
+    )
+
+
+def _at(*orders: float) -> Figure:
+    """The RMS velocity of these orders together."""
+    return lambda one: math.hypot(
+        *(
+            one.table.half_orders[int(order)] if order % 1 else one.table.harmonics[int(order) - 1]
+            for order in orders
+        )
+    )
+
+
+def _line(point: Point, order: float) -> float:
+    """The highest line at an order. It is zero where there is only noise, or vanes pass."""
+    if any(order % count == 0 for count in (*point.machine.vanes, *point.machine.teeth)):
+        return 0.0
+    level = _at(order)
+    if order % 1:
+        return point.worst(level).value
+    return point.worst(lambda one: one.table.is_line[int(order) - 1] and level(one)).value
+
+
+def _peaks(point: Point, orders: Iterable[float]) -> list[Peak]:
+    return [
+        velocity_peak(point, f"{order:g}X", order * point.shaft_hz, _at(order)) for order in orders
+    ]
+
+
+def _looseness(point: Point, lines: dict[float, float]) -> Finding | None:
+    highest = max(lines.values())
+    loud = sorted(order for order, level in lines.items() if level > LOUD_HARMONIC * highest)
+    halves = [order for order in loud if order % 1]
+    high = [order for order in loud if order > 2 and order not in halves]
+    if len(high) + 2 * len(halves) < LOOSE_LINES:
+        return None
+    if not is_raised(point, _at(*high, *halves), LOOSENESS_SHARE):
+        return None
+    evidence = f"a run of {len(loud) - len(halves)} harmonics of the running speed"
+    if halves:
+        evidence += f", with {len(halves)} half order{'s' * (len(halves) > 1)}"
+    return finding(point, "looseness", _at(*loud), evidence, _peaks(point, loud))
+
+
+def _misalignment(point: Point) -> list[Finding]:
+    if not is_raised(point, _at(2), MISALIGNMENT_SHARE):
+        return []
+    ratio = point.worst(_at(2)).value / max(point.worst(_at(1)).value, 1e-300)
+    evidence = f"2X is {ratio:.1f} times 1X" if ratio < 100 else "2X stands alone, without 1X"
+    if _may_be_electrical(point):
+        evidence += ", though twice the line frequency is too near to rule out"
+    return [finding(point, "misalignment", _at(2), evidence, _peaks(point, (1, 2, 3)))]
+
+
+def _may_be_electrical(point: Point) -> bool:
+    """Whether this may be a two-pole motor, with no line of the mains apart from its 2X."""
+    supplies = [point.machine.mains] if point.machine.mains else MAINS_HZ
+    is_two_pole = any(abs(point.shaft_hz / hz - 1) < TWO_POLE_SLIP for hz in supplies)
+    return is_two_pole and not point.worst(lambda one: one.table.twice_mains).value
+
+
+def _ruling_1x(point: Point, next_share: float) -> list[Finding]:
+    if not is_raised(point, _at(1), UNBALANCE_SHARE):
+        return []
+    peaks = _peaks(point, (1, 2, 3))
+    # Unbalance is a radial force.
+    if AXIAL.search(point.worst(_at(1)).channel):
+        evidence = "1X is high along the shaft, as from an angled coupling or a bent shaft"
+        return [finding(point, "misalignment", _at(1), evidence, peaks)]
+    evidence = f"1X is high, and the next order is {100 * next_share:.0f} % of it"
+    if next_share < 0.01:
+        evidence = "1X is high, and has no harmonics to speak of"
+    return [finding(point, "unbalance", _at(1), evidence, peaks)]
