@@ -12,7 +12,9 @@ import numpy as np
 from bearing_jax.signal.envelope_spectra import KEEPS_TONES, EnvelopeSpectra
 from bearing_jax.signal.noise_floors import CLIP, POOL
 
-LEAST_KURTOSIS = 4.0
+# Of the most impulsive wide band: from where a ripple counts at all, and in full.
+LEAST_KURTOSIS, FULL_KURTOSIS = 2.0, 4.0
+LEAST_SHARE = 0.5  # of the strongest ripple at any rate
 HUMPS = 0.3, 4.5  # the stretch of the spectrum that is read, as multiples of the rate
 DELAYS = np.arange(0.6, 1.5, 0.005)  # those tried, as multiples of the expected one
 LEAST_RIPPLE = 0.25  # in nats
@@ -34,16 +36,19 @@ class CepstralPeak(NamedTuple):
     score: float
 
 
-def find_bursts(spectra: EnvelopeSpectra, rate_hz: float) -> CepstralPeak | None:
-    """Find the strongest ripple near a rate, among the wide bands that hold impacts."""
+def find_bursts(
+    spectra: EnvelopeSpectra, rate_hz: float, limits: tuple[float, float]
+) -> CepstralPeak | None:
+    """Find a ripple between two multiples of a rate, in the wide bands of an impulsive signal."""
     rate = rate_hz / spectra.step_hz / POOL  # in cells
     first = int(HUMPS[0] * rate)
     stop = min(int(HUMPS[1] * rate), len(spectra.snr) // POOL)
     if stop < 3 * rate or rate < 6:
         return None
-    usable = (spectra.widths > 0.4) & ~KEEPS_TONES & (spectra.kurtosis >= LEAST_KURTOSIS)
+    usable = (spectra.widths > 0.4) & ~KEEPS_TONES
     bands = np.flatnonzero(usable & (spectra.snr[stop * POOL - 1] > 0))
-    if not len(bands):
+    kurtosis = spectra.kurtosis[bands].max(initial=0)
+    if kurtosis < LEAST_KURTOSIS:
         return None
 
     points = slice(first * POOL, stop * POOL)
@@ -60,14 +65,21 @@ def find_bursts(spectra: EnvelopeSpectra, rate_hz: float) -> CepstralPeak | None
     once = (np.cos(phases) * weights) @ levels
     twice = (np.cos(2 * phases) * weights) @ levels
     ripples = once + np.minimum(once, twice)
-    delay = ripples.sum(axis=1).argmax()
+    total = ripples.sum(axis=1)
+    is_peak = (total >= np.roll(total, 1)) & (total > np.roll(total, -1))
+    is_peak &= (1 / DELAYS >= limits[0]) & (1 / DELAYS <= limits[1])
+    delay = np.where(is_peak, total, -np.inf).argmax()
+    # Damage elsewhere makes ripples too, and the strongest has side lobes.
+    if not is_peak[delay] or total[delay] < LEAST_SHARE * total.max():
+        return None
     band = ripples[delay].argmax()
 
     points_a_bin = spectra.bin_hz / spectra.step_hz
     scatter = CELL_SCATTER * np.sqrt(points_a_bin / 2 / spectra.averages)
     least = max(LEAST_RIPPLE, CHANCE_ERRORS * scatter * np.linalg.norm(weights))
+    impulsiveness = min(kurtosis / FULL_KURTOSIS, 1) ** 2
     return CepstralPeak(
         hz=float(rate_hz / DELAYS[delay]),
         band=int(bands[band]),
-        score=float(max(ripples[delay, band], 0) / least),
+        score=float(impulsiveness * max(ripples[delay, band], 0) / least),
     )

@@ -6,7 +6,7 @@ from bearing_jax.diagnosis.bursts import find_bursts
 from bearing_jax.diagnosis.detector import calibration
 from bearing_jax.diagnosis.doubts import doubt
 from bearing_jax.diagnosis.families import Family
-from bearing_jax.diagnosis.lookalikes import turns_with_a_gear
+from bearing_jax.diagnosis.lookalikes import keeps_time_off_rate, turns_with_a_gear
 from bearing_jax.diagnosis.results import Verdict
 from bearing_jax.diagnosis.weighing import (
     CLEAR,
@@ -16,11 +16,12 @@ from bearing_jax.diagnosis.weighing import (
     has_rate_of,
     is_marked,
 )
-from bearing_jax.machine.signatures import DISPLAY_NAMES, FAULTS, Fault
-from bearing_jax.speed.harmonics import other_speed
+from bearing_jax.diagnosis.wrong_speed import lacks_sidebands, true_speed
+from bearing_jax.machine.signatures import FAULTS, SLIP, Fault, rate_in_words
 
 BURST_RATES = 0.955, 1.025  # a ball slips behind its rate more than it runs ahead
-SECOND_CAGE_DEPTH = 0.35
+STEADY_FULLNESS = 1.2  # steady impacts this deep explain bursts; under it, bursts explain them
+SECOND_CAGE_DEPTH = 0.44
 OUTER_SHARE = 0.4  # BPFO is about this many times the count of elements, and BPFI the rest
 
 
@@ -58,6 +59,8 @@ class Judge(Weighing):
         if scores and scores["ball"] < 1 and (bursts := self._bursts(by_fault["ball"])):
             in_bursts = bursts[1] >= max(scores["ball"], SUSPECT)
             if in_bursts:
+                if bursts[1] >= 1:
+                    scores = {fault: min(score, SUSPECT) for fault, score in scores.items()}
                 by_fault["ball"], scores["ball"] = bursts
         if scores and self._cage_is_explained(by_fault, scores):
             scores["cage"] = min(scores["cage"], SUSPECT)
@@ -102,20 +105,20 @@ class Judge(Weighing):
     def _bursts(self, ball: Family) -> tuple[Family, float] | None:
         """A ball's bursts and their score, unless steadier impacts explain them."""
         shaft_hz = self.analysis.speed.hz
-        steady = [f for f in self.families.found if f.order > 2 and f.fullness >= 1.2]
+        steady = [f for f in self.families.found if f.order > 2 and f.fullness >= STEADY_FULLNESS]
         if not self.can_name or any(
             f.score >= CLEAR and not has_rate_of("ball", f) for f in steady
         ):
             return None
         for signature in (one for one in self.signatures if one.name == "ball"):
-            peak = find_bursts(self.spectra, signature.order * shaft_hz)
+            estimate_error = signature.tolerance - SLIP
+            limits = BURST_RATES[0] - estimate_error, BURST_RATES[1] + estimate_error
+            peak = find_bursts(self.spectra, signature.order * shaft_hz, limits)
             if peak is None:
                 continue
             order = peak.hz / shaft_hz
-            estimate_error = signature.tolerance - 0.02
-            slowest, fastest = BURST_RATES[0] - estimate_error, BURST_RATES[1] + estimate_error
             nearest = min(self.signatures, key=lambda one: abs(order / one.order - 1))
-            if slowest <= order / signature.order <= fastest and nearest.name == "ball":
+            if nearest.name == "ball":
                 family = ball._replace(
                     order=order,
                     band=peak.band,
@@ -135,6 +138,7 @@ class Judge(Weighing):
         by_race = max(scores["outer"], scores["inner"]) >= 1 and cage.depth < SECOND_CAGE_DEPTH
         speed = self.analysis.speed
         by_gear = turns_with_a_gear(cage.order * speed.hz, self.spectra, speed)
+        by_gear = by_gear or keeps_time_off_rate(cage, self.spectra, speed)
         return scores["ball"] >= 1 or by_race or by_gear
 
     def _p_value(self, by_fault: dict[Fault, Family], scores: dict[str, float]) -> float:
@@ -148,7 +152,7 @@ class Judge(Weighing):
         self, named: list[Fault], by_fault: dict[Fault, Family], in_bursts: bool
     ) -> tuple[Verdict, str]:
         first, family = named[0], by_fault[named[0]]
-        if other_hz := self._other_speed(family):
+        if other_hz := true_speed(self, family):
             rpm = 60 * other_hz
             return "unclear", (
                 f"impacts repeat, but the shaft seems to turn at {rpm:.0f} rpm; check --rpm"
@@ -158,24 +162,17 @@ class Judge(Weighing):
                 f"impacts repeat {family.order:.3f} times a turn, which fits more than one part; "
                 "give the bearing's exact orders or geometry"
             )
-        reason = f"impacts repeat at the {DISPLAY_NAMES[first]} rate"
+        if not (first == "ball" and in_bursts) and lacks_sidebands(self, family):
+            return "bearing", (
+                f"impacts repeat at {rate_in_words(first)}, but without its sidebands, and the "
+                "speed does not show; check --rpm, or add a tachometer"
+            )
+        reason = f"impacts repeat at {rate_in_words(first)}"
         if first == "ball" and in_bursts:
-            reason = "impacts come in bursts, spaced at the ball rate"
+            reason = f"impacts come in bursts, spaced at {rate_in_words(first)}"
         if len(named) > 1:
-            reason += f", and at the {DISPLAY_NAMES[named[1]]} rate"
+            reason += f", and at {rate_in_words(named[1])}"
         return first, reason
-
-    def _other_speed(self, family: Family) -> float | None:
-        """A speed that shows better than the stated one, at which the lines are another part's."""
-        stated, signature = self.analysis.stated, family.signature
-        if not stated.tolerance or signature is None:
-            return None
-        orders = [family.order / parts for parts in range(1, 9)]
-        if signature.name == "ball":
-            cage = signature.sideband_order * family.order / signature.order
-            orders += [cage, abs(1 - cage)]
-        fault_hz = [order * self.analysis.speed.hz for order in orders]
-        return other_speed(self.analysis.spectra, stated, fault_hz)
 
     def _not_naming(
         self, by_fault: dict[Fault, Family], scores: dict[str, float]
@@ -185,7 +182,7 @@ class Judge(Weighing):
             return "bearing", self._best_guess(defects[0])
         if reason := doubt(self, by_fault, scores):
             return "unclear", reason
-        reason = "no impacts repeat at a bearing's rate"
+        reason = "no bearing defect found: no impacts repeat at a bearing's rate"
         if is_marked(self.families.at_1x):
             reason += "; those at 1X are the shaft's, as from looseness, a rub or a chipped tooth"
         return "no_fault", reason

@@ -12,9 +12,9 @@ from bearing_jax.diagnosis.weighing import (
     has_rate_of,
     is_marked,
 )
-from bearing_jax.machine.signatures import DISPLAY_NAMES, FAULTS, Fault
+from bearing_jax.machine.signatures import FAULTS, Fault, rate_in_words
 
-DEEP_SWELL = 0.3
+DEEP_SWELL = 0.38
 PRECISE_SPEED = 0.002
 EXACT_ERRORS = 1.75  # of the speed; a comb at a whole order is sought within two
 
@@ -44,7 +44,7 @@ def _faint_lines(
     if not seen.can_name:
         return None
     for fault in sorted(by_fault, key=lambda fault: -scores[fault]):
-        family, lines = by_fault[fault], f"lines at the {DISPLAY_NAMES[fault]} rate"
+        family, lines = by_fault[fault], f"lines at {rate_in_words(fault)}"
         # An estimate's wide tolerance takes in many lines by chance.
         is_estimate = family.signature is not None and family.signature.estimated
         is_declared = family.source in ("vanes", "gear", "recorder")
@@ -55,7 +55,7 @@ def _faint_lines(
         if family.source:
             return f"{lines} {_could_be(seen, family)}"
         if fault == "cage" and seen.score(family) >= 1:
-            return f"{lines} keep time with a gear mesh, as a damaged tooth's would"
+            return f"{lines} keep perfect time, as a damaged gear tooth's would"
         return f"{lines} are too faint to tell from a sound bearing's; follow their trend"
     return None
 
@@ -69,8 +69,8 @@ def _smeared_lines(seen: Weighing) -> str | None:
             if has_rate_of(fault, family) and not family.source and family.fullness >= SUSPECT
         }
         if len(pieces) > 1 and sum(pieces.values()) >= 1.5 * CLEAR:
-            name = DISPLAY_NAMES[fault]
-            return f"lines are smeared around the {name} rate; record at a steady speed and load"
+            rate = rate_in_words(fault)
+            return f"lines are smeared around {rate}; record at a steady speed and load"
     return None
 
 
@@ -89,7 +89,7 @@ def _hidden_by_shaft(seen: Weighing) -> str | None:
             continue  # so narrow a coincidence is far less likely than vanes
         if signature and abs(whole / signature.order - 1) >= tolerance_of(signature, speed):
             continue
-        rate = f"the {DISPLAY_NAMES[signature.name]} rate is" if signature else "a race's may be"
+        rate = f"{rate_in_words(signature.name)} is" if signature else "a race's may be"
         return (
             f"impacts repeat {whole} times a turn, as vanes would make them, but {rate} as "
             f"near; give --vanes {whole} if there are that many, or record for longer with "
@@ -102,10 +102,10 @@ def _hidden_by_vanes(seen: Weighing) -> str | None:
     """Vanes keep time with the shaft, so sharp impacts just off their rate may be a race's."""
     for family in seen.families.found if seen.is_impulsive else ():
         if family.signature and family.source == "vanes" and family.fullness >= 2 * SUSPECT:
-            name = DISPLAY_NAMES[family.signature.name]
+            rate = rate_in_words(family.signature.name)
             return (
                 f"sharp impacts repeat {family.order:.3f} times a turn, which fits both the vanes "
-                f"and the {name} rate; record for longer with a tachometer"
+                f"and {rate}; record for longer with a tachometer"
             )
     return None
 

@@ -99,6 +99,7 @@ def _targets(signatures: Sequence[Signature], speed: Speed) -> Targets:
     orders = [one.order for one in signatures] or list(VANE_ORDERS)
     count = -(-len(orders) // SPARE) * SPARE
     least_depths = dict(SETTINGS.least_depths)
+    cages = {one.bearing: one.order for one in signatures if one.name == "cage"}
 
     def column(values: list, spare: float, dtype: type = np.float32) -> np.ndarray:
         return np.array(values + [spare] * (count - len(values)), dtype)
@@ -106,6 +107,7 @@ def _targets(signatures: Sequence[Signature], speed: Speed) -> Targets:
     return Targets(
         order=column(orders, 1e4),
         sideband_order=column([one.sideband_order for one in signatures], 0),
+        cage_order=column([cages[one.bearing] for one in signatures], 1),
         tolerance=column([tolerance_of(one, speed) for one in signatures], 0),
         least_depth=column([least_depths.get(s.name, SETTINGS.least_depth) for s in signatures], 1),
         halves=column([one.name in HALVES for one in signatures], False, bool),

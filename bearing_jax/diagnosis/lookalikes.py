@@ -7,7 +7,9 @@ import numpy as np
 
 from bearing_jax.diagnosis.analysis import Analysis
 from bearing_jax.diagnosis.detector.scoring import SOURCES, Lookalikes
+from bearing_jax.diagnosis.families import Family
 from bearing_jax.machine.machine import Machine
+from bearing_jax.machine.signatures import SLIP
 from bearing_jax.signal.envelope_spectra import EnvelopeSpectra
 from bearing_jax.signal.mains import MAINS_DRIFT, MAINS_HZ
 from bearing_jax.signal.significance import surprise
@@ -20,6 +22,9 @@ SPEED_ERRORS = 2.5
 LEAST_TOLERANCE = 0.003
 SPARE = 32  # the arrays' lengths are multiples of this, so that few compile
 FEWEST_TEETH = 10
+LOCKED_HARMONICS = np.arange(24, 49)  # those that any slip would smear
+LOCKED_SHARE = 0.7  # of them, that must be clear
+USUAL_CAGE_SLIP = 0.008
 MESH_MISS = 0.04  # how near a whole number of teeth a gear must come
 
 
@@ -89,3 +94,19 @@ def turns_with_a_gear(hz: float, spectra: EnvelopeSpectra, speed: Speed) -> bool
     teeth = top * spectra.step_hz / hz
     is_clear = surprise(spectra.raw_snr[top], spectra.averages) > 4 * CLEAR_NATS
     return bool(is_clear and abs(teeth - round(teeth)) < MESH_MISS)
+
+
+def keeps_time_off_rate(cage: Family, spectra: EnvelopeSpectra, speed: Speed) -> bool:
+    """Say whether impacts near the cage's rate are geared to a shaft.
+
+    A cage that strays from its rate is slipping, and slip is uneven. A tooth never loses a beat.
+    """
+    assert cage.signature
+    leeway = USUAL_CAGE_SLIP + (cage.signature.tolerance - SLIP) / 2
+    if abs(cage.order / cage.signature.order - 1) < leeway + speed.error * speed.confirmed:
+        return False
+    fundamentals = cage.order * speed.hz / spectra.step_hz + np.linspace(-0.5, 0.5, 101)
+    points = np.rint(fundamentals[:, None] * LOCKED_HARMONICS).astype(int)
+    snr = spectra.snr[:, cage.band].take(points, mode="clip")
+    is_clear = surprise(snr, spectra.averages) > CLEAR_NATS / 2
+    return bool(is_clear.mean(axis=1).max() >= LOCKED_SHARE)

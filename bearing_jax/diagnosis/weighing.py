@@ -17,6 +17,7 @@ SUSPECT = 0.75  # the score from which a verdict is no longer `no_fault`
 CLEAR = 20.0  # nats: two lines 20 dB over the floor, or three at 13 dB
 UNMISTAKABLE, SHALLOWEST = 40.0, 0.4  # lines this clear are suspect from this fullness
 LONE_LINE, LONE_FULLNESS = 11.0, 1.2  # the score of one line 22 dB high, and how deep it must be
+MARKED_DEPTH = 0.25
 IMPULSIVE = 10.0  # kurtosis
 WIDEST_NAMING_ERROR = 0.035  # of the speed
 
@@ -102,7 +103,7 @@ class Weighing:
 
 def is_marked(family: Family) -> bool:
     """Say whether a comb is clear and deep, whoever's it is."""
-    return family.score >= 1.5 * CLEAR and family.depth >= 0.2
+    return family.score >= 1.5 * CLEAR and family.depth >= MARKED_DEPTH
 
 
 def has_rate_of(fault: Fault, family: Family) -> bool:

@@ -61,6 +61,11 @@ FAULTS: tuple[Fault, ...] = tuple(DEFECTS)
 DISPLAY_NAMES: dict[str, str] = {fault: defect.display_name for fault, defect in DEFECTS.items()}
 
 
+def rate_in_words(fault: Fault) -> str:
+    """Name a fault's rate for a sentence, as "the outer-race rate (BPFO)"."""
+    return f"the {DEFECTS[fault].display_name} rate ({DEFECTS[fault].rate_name})"
+
+
 class Signature(NamedTuple):
     """The lines that one defect makes. An order is a multiple of the running speed, 1X.
 

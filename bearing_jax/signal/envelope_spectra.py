@@ -1,9 +1,9 @@
 """The envelope spectra of many bands of one signal, on a fixed grid of orders.
 
-The spectrum is whitened and its tones are cut down to the floor, so that no gear or motor outweighs
-a bearing's impacts. A filter bank then cuts it into bands, as for a kurtogram (Antoni, 2007), and
-each band is demodulated. SciPy does this at the recording's exact length, so that nothing compiles
-for it, and the result's shape does not depend on the speed or the sample rate.
+The spectrum is whitened and its tones are cut down, so that no gear or motor outweighs a bearing's
+impacts. A filter bank then cuts it into bands, as for a kurtogram (Antoni, 2007), and each band's
+squared envelope is taken (Ho and Randall, 2000). SciPy does this at the recording's exact length,
+so that nothing compiles for it, and the result's shape does not depend on the speed or the rate.
 """
 
 import math
@@ -41,9 +41,10 @@ BANKS = (
     Bank(8, 5, overlap=1, keeps_tones=True),
 )
 KEEPS_TONES = np.array([bank.keeps_tones for bank in BANKS for _ in range(bank.bands)])
-TONE_LIMIT = 300.0  # the most that a kept tone may stand over the floor
+# The most that a tone may stand over the floor. Impacts that slip little are faint tones too.
+CUT_TONE_LIMIT, KEPT_TONE_LIMIT = 3.0, 300.0
 DITHER = 1e-4  # beside a signal of unit power
-KNOCK = 5.0  # an envelope is cut off at this many times its usual size
+KNOCK = 25.0  # a squared envelope is cut off at this many times its usual size
 REACH = 0.85  # of a band's width: its envelope holds nothing faster
 KURTOSIS_PARTS = 7
 
@@ -190,8 +191,8 @@ def _demodulate(
     spectrum, variance = _unit_spectrum(samples)
     power = power_of(spectrum)
     floor = local_floor(power, max(len(power) // 400, 32))
-    without_tones = spectrum / np.sqrt(np.maximum(floor, power))
-    with_tones = spectrum / np.sqrt(np.maximum(floor, power / TONE_LIMIT))
+    without_tones = spectrum / np.sqrt(np.maximum(floor, power / CUT_TONE_LIMIT))
+    with_tones = spectrum / np.sqrt(np.maximum(floor, power / KEPT_TONE_LIMIT))
 
     # Only the low end of each envelope's spectrum is kept, which resamples it without aliasing.
     kept = min(slow_length * TOP_UNIT // SAMPLES_PER_UNIT + 1, len(spectrum))
@@ -208,13 +209,14 @@ def _demodulate(
         bands = sliding_window_view(white, width)[edges[rows, 0]]
         # At this length, what aliases lands above the part that is kept.
         times = scipy.fft.next_fast_len(width + min(width, kept), real=True)
-        envelopes = np.abs(scipy.fft.ifft(bands, times, overwrite_x=True))
+        envelopes = power_of(scipy.fft.ifft(bands, times, overwrite_x=True))
         kurtosis[:, rows] = _kurtosis(envelopes)
         lines = scipy.fft.rfft(_without_knocks(envelopes))[:, :kept]
-        low_ends[rows, 1 : lines.shape[1]] = lines[:, 1:] / (lines[:, :1].real + 1e-30)
+        # Squaring doubles a shallow modulation's depth.
+        low_ends[rows, 1 : lines.shape[1]] = lines[:, 1:] / (2 * lines[:, :1].real + 1e-30)
 
     slow = scipy.fft.irfft(low_ends, slow_length, norm="forward")
-    below = np.append(0, np.cumsum(np.minimum(power, TONE_LIMIT * floor), dtype=float))
+    below = np.append(0, np.cumsum(np.minimum(power, KEPT_TONE_LIMIT * floor), dtype=float))
     shares = np.diff(below[edges])[:, 0] / len(spectrum)
     return _Block(
         power=_averaged_power(slow, segment, points_per_unit),
@@ -251,8 +253,8 @@ def _middle(envelopes: np.ndarray) -> np.ndarray:
 
 
 def _kurtosis(envelopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Over the whole of each envelope, and the median over its parts."""
-    power = _middle(envelopes) ** 2
+    """Over the whole of each squared envelope, and the median over its parts."""
+    power = np.ascontiguousarray(_middle(envelopes))
     part = power.shape[1] // KURTOSIS_PARTS
     parts = power[:, : part * KURTOSIS_PARTS].reshape(len(power), KURTOSIS_PARTS, part)
     second = parts.sum(axis=2) + 1e-15
@@ -263,7 +265,7 @@ def _kurtosis(envelopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _without_knocks(envelopes: np.ndarray) -> np.ndarray:
     """A lone knock would raise the floor over every line."""
-    usual = np.sqrt(_middle(envelopes)).mean(axis=1, keepdims=True) ** 2
+    usual = np.sqrt(np.sqrt(_middle(envelopes))).mean(axis=1, keepdims=True) ** 4
     return np.minimum(envelopes, KNOCK * usual, out=envelopes)
 
 

@@ -24,6 +24,8 @@ NULL_COMBS = 128  # at frequencies that mean nothing, to show what a comb gather
 KEPT_TONE_TRUST = 0.1  # any two tones beat, so where they are kept a line must stand higher
 SYNCHRONOUS_ERRORS = 2.2  # a comb within this many standard errors of a whole order is the shaft's
 SYNCHRONOUS_SHARE = 0.002  # and so is one this near it, since the speed wanders
+MOST_MULTIPLE = 8  # the highest harmonic that is taken for the carrier
+TOWERING = 2.0  # how many times higher than the other teeth it must then be
 MOST_PARTS = 24  # the highest harmonic that a family is traced back from
 
 
@@ -98,9 +100,12 @@ def find_families(grid: Grid, evidence: jax.Array, targets: Targets) -> tuple[Co
     def take_best(masked: jax.Array, _: None) -> tuple[jax.Array, tuple[Combs, Combs]]:
         scores, sidebands = scores_without(masked)
         best = _best(candidates, scores, sidebands)
-        family = best._replace(frequency=_fundamental(grid, best.frequency, best.band))
+        lowest = _fundamental(grid, best.frequency, best.band)
+        family = best._replace(frequency=_carrier(grid, lowest, best.band))
         explained = _lines_of(grid, family, targets)
-        explained |= jnp.abs(grid.points - best.frequency) < 0.8 * grid.bin
+        explained |= (family.frequency <= best.frequency) & (
+            jnp.abs(grid.points - best.frequency) < 0.8 * grid.bin
+        )
 
         def by_target(values: jax.Array) -> jax.Array:
             return values[: len(at_targets)].reshape(-1, COMBS_A_TARGET, *values.shape[1:])
@@ -169,6 +174,25 @@ def _fundamental(grid: Grid, frequency: jax.Array, band: jax.Array) -> jax.Array
     return jnp.min(jnp.where(is_filled & is_resolved & is_own, lower, frequency))
 
 
+def _carrier(grid: Grid, frequency: jax.Array, band: jax.Array) -> jax.Array:
+    """If every few teeth of a comb tower over the rest, they are the family and the rest its sidebands.
+
+    A line's evidence grows slowly with its height, so a few faint ones can tip the search.
+    """
+    steps = grid.harmonics(3 * MOST_MULTIPLE)
+    places = grid.index_of(frequency * steps)
+    heights = jnp.sqrt(peak_snr(grid, frequency * steps, band) * grid.floor[places, band])
+    multiples = grid.harmonics(MOST_MULTIPLE)[1:, None]
+    is_counted = steps[None] <= 3 * multiples
+    is_own = steps[None] % multiples == 0
+    own = jnp.mean(heights[None] * jnp.ones_like(multiples), axis=1, where=is_counted & is_own)
+    rest = jnp.max(jnp.where(is_counted & ~is_own, heights[None], 0), axis=1)
+    higher = frequency * multiples[:, 0]
+    is_allowed = (higher > 2 * grid.turn) & ~_is_synchronous(grid, higher)
+    ratios = jnp.where(is_allowed, own / (rest + 1e-9), 0)
+    return jnp.where(ratios.max() > TOWERING, higher[ratios.argmax()], frequency)
+
+
 def _lines_of(grid: Grid, family: Combs, targets: Targets) -> jax.Array:
     """Mark the points that a family's harmonics and sidebands explain."""
     points, frequency, lobe = grid.points, family.frequency, 0.8 * grid.bin
@@ -196,4 +220,16 @@ def _lines_of(grid: Grid, family: Combs, targets: Targets) -> jax.Array:
     spin = jnp.where(is_whole[ball], frequency / 2, frequency)
     cage = targets.sideband_order[ball] * grid.turn
     if_fast |= is_ball[ball] & with_sidebands(spin, cage, lobe + 0.002 * points)
+
+    # Elements of unequal size strike a fixed race unequally, which gives it the cage's sidebands.
+    is_fixed_race = is_whole & (targets.sideband_order == 0)
+    elements = jnp.round(
+        targets.order[jnp.argmax(is_fixed_race)] / targets.cage_order[jnp.argmax(is_fixed_race)]
+    )
+    if_fast |= (
+        is_fixed_race.any()
+        & (elements > 1)
+        & (points > 1.5 * grid.turn)
+        & (from_multiple(points, frequency / elements) < lobe)
+    )
     return jnp.where(frequency < 1.5 * grid.turn, if_slow, if_fast)

@@ -62,6 +62,7 @@ class Targets(NamedTuple):
     Attributes:
         order: Where each is expected.
         sideband_order: The spacing of its sidebands, or zero.
+        cage_order: Its bearing's FTF.
         tolerance: How far from `order` it may be, the speed's error included, as a share of it.
         least_depth: The modulation under which its lines may be a sound bearing's.
         halves: Whether it also shows at half its order, as a ball does whose two strikes differ.
@@ -69,6 +70,7 @@ class Targets(NamedTuple):
 
     order: Any
     sideband_order: Any
+    cage_order: Any
     tolerance: Any
     least_depth: Any
     halves: Any

@@ -35,8 +35,11 @@ class Measures(NamedTuple):
         depths: (bands,) the same in each band, with the floor left in.
         sharpness: Its later harmonics' amplitude over the first ones'. A slow swell has little.
         prominence: Its lines' amplitude over those one and two orders from them.
+        over_far_sidebands: Its first line's over the higher of those two orders from it.
         likeness_to_knock: About 1 or more if the lines at 2X and beside it are as high as its
             own, as the harmonics of one or two knocks a turn are.
+        subharmonics: Taking it for a knock's harmonic, the lowest of that knock's earlier lines
+            over its own. This holds even if the speed is a little off.
         sidebands: (targets,) its evidence of sidebands at each target's spacing.
         shaft_sidebands: The same at a spacing of 1X.
     """
@@ -50,7 +53,9 @@ class Measures(NamedTuple):
     kurtosis: Any
     sharpness: Any
     prominence: Any
+    over_far_sidebands: Any
     likeness_to_knock: Any
+    subharmonics: Any
     sidebands: Any
     shaft_sidebands: Any
 
@@ -95,6 +100,8 @@ def measure(grid: Grid, evidence: jax.Array, targets: Targets, family: Combs) ->
     around = amplitudes(carriers[:, None] + grid.turn * grid.steps(-2, -1, 1, 2)[None])
     two_orders_away = around[:, ::3].sum(axis=0).min() / (own[:3].sum() + 1e-9)
     at_2x = amplitudes(2 * grid.turn) / (own[0] + 1e-9)
+    whole = jnp.round(frequency / grid.turn).clip(1)
+    lower = jnp.stack([jnp.full_like(whole, 2), whole // 2, whole - 2, whole - 1]).clip(1)
     return Measures(
         order=frequency / grid.turn,
         band=band,
@@ -105,7 +112,9 @@ def measure(grid: Grid, evidence: jax.Array, targets: Targets, family: Combs) ->
         kurtosis=jnp.max(jnp.where(shows & ~KEEPS_TONES, grid.kurtosis, 0)),
         sharpness=own[4:].mean() / (own[:3].max() + 1e-9),
         prominence=own[:3].sum() / (around.mean(axis=1).sum() + 1e-9),
+        over_far_sidebands=own[0] / (around[0, ::3].max() + 1e-9),
         likeness_to_knock=jnp.minimum(two_orders_away, at_2x),
+        subharmonics=amplitudes(frequency * lower / whole).min() / (own[0] + 1e-9),
         sidebands=jax.vmap(sideband_evidence)(targets.sideband_order),
         shaft_sidebands=sideband_evidence(jnp.ones_like(frequency)),
     )

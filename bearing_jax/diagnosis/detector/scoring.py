@@ -25,6 +25,7 @@ CLEAR_SIDEBANDS = 5.0
 WIDE_TOLERANCE = 0.06
 MOST_OVERLAP = 3.0
 WANDER = 0.008  # of the speed: too little to follow, but enough to split high harmonics
+PULL = 0.02  # of the speed: how far a nearby tone may pull its measurement
 LIKE_A_KNOCK = 0.75
 
 
@@ -104,18 +105,24 @@ def score(
         measures, support, grid, targets, lookalikes, settings
     )
 
+    is_slow = measures.order < SLOWEST_ELEMENT
     fullness = measures.depth / jnp.where(
         is_matched, targets.least_depth[target], settings.least_depth
     )
     fullness *= jnp.clip(measures.order * grid.turn_hz / settings.overlap_hz, 1, MOST_OVERLAP)
+    # Beside a higher line it may be only a sideband.
+    is_sure = measures.score > settings.sure_score
+    fullness *= jnp.where(is_sure | is_slow, 1, measures.over_far_sidebands.clip(max=1))
     # Broadband noise makes a faint fault's lines shallow too. Very clear ones are allowed for it.
     unmasked = measures.unmasked_depth / settings.least_unmasked_depth
     # Averaging makes a depth reliable, so a long recording needs half the score for that.
     sure_score = settings.sure_score * (1 + grid.averages**-0.5) / 2
     fullness = jnp.maximum(fullness, jnp.minimum(unmasked, measures.score / sure_score))
     strength = measures.score.clip(0) * jnp.minimum(fullness / settings.full_depth, 1)
+    # Neither noise nor a sound bearing comes near twice the full depth.
+    doublings = jnp.log2(measures.depth / (settings.full_depth * settings.least_depth) + 1e-9)
+    strength *= 1 + settings.deep_bonus * doublings.clip(0, 1)
 
-    is_slow = measures.order < SLOWEST_ELEMENT
     sharp_enough = jnp.minimum(fullness, _impulsiveness(measures, settings))
     # A modulated knock has sidebands beside every whole order. None of them is a carrier.
     prominent_enough = jnp.maximum(
@@ -172,13 +179,16 @@ def _source(
         (from_multiple(order, 1.0) < leeway) & (order < 2.5)
     )
     is_shaft |= ~grid.knows_speed & (from_multiple(order, 1.0) < SYNCHRONOUS_SHARE * order)
-    is_split = from_multiple(order, 1.0) < WANDER * order
-    is_shaft |= grid.knows_speed & is_split & (family.likeness_to_knock > LIKE_A_KNOCK)
+    # A moving race can look like a knock. A fixed one cannot, so it gets no benefit of the doubt.
+    best = jnp.argmax(support)
+    is_fixed_race = jnp.isfinite(support[best]) & (targets.sideband_order[best] == 0)
+    is_split = from_multiple(order, 1.0) < jnp.where(is_fixed_race, PULL, WANDER) * order
+    is_shaft |= is_split & (family.likeness_to_knock > LIKE_A_KNOCK)
+    is_shaft |= (from_multiple(order, 1.0) < PULL * order) & (family.subharmonics > 1)
 
     # A motor's field pulls twice a cycle, a little faster than an even order, with no sidebands.
     even = jnp.maximum(2 * jnp.floor(order / 2), 2)
     is_motor = (order > even) & (order < even * (1 + settings.motor_slip))
-    best = jnp.argmax(support)
     is_race = jnp.isfinite(support[best]) & ~targets.halves[best]
     has_cage_sidebands = jnp.isfinite(support[best]) & (family.sidebands[best] > CLEAR_SIDEBANDS)
     # Its pull is smooth, so it has few harmonics unless the tones of a drive beat.

@@ -12,6 +12,7 @@ class DetectorSettings:
         least_depths: The same for the faults whose lines a sound bearing does not show.
         overlap_hz: Over this rate each impact rings into the next, and less depth is asked.
         full_depth: A family counts in full from this many times its least depth.
+        deep_bonus: The share that its strength gains at twice that depth.
         least_unmasked_depth: What a resonance needs once the broadband noise is taken from it.
         least_sharpness: What a family slower than 1X needs. A swell at the cage rate has less.
         least_kurtosis: What such a family needs if it has only half that sharpness.
@@ -24,15 +25,16 @@ class DetectorSettings:
         motor_score: The most that its few harmonics score.
     """
 
-    least_depth: float = 0.225
-    least_depths: tuple[tuple[str, float], ...] = (("ball", 0.1), ("cage", 0.1))
+    least_depth: float = 0.28
+    least_depths: tuple[tuple[str, float], ...] = (("ball", 0.11), ("cage", 0.125))
     overlap_hz: float = 250.0
     full_depth: float = 1.4
-    least_unmasked_depth: float = 0.33
+    deep_bonus: float = 0.25
+    least_unmasked_depth: float = 0.42
     least_sharpness: float = 0.52
     least_kurtosis: float = 6.0
     least_prominence: float = 1.25
-    sure_score: float = 45.0
+    sure_score: float = 55.0
     beside_stronger: float = 0.6
     motor_slip: float = 0.045
     motor_score: float = 35.0

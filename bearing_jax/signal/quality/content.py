@@ -19,7 +19,7 @@ SPECTRUM_SECONDS = 1.0
 CELLS = 64  # of a spectrum, for its broad shape
 RINGING_HZ = 2000.0  # impacts ring mostly above this
 FILTERED_DB = 30.0  # how far the spectrum above that lies under the rest, once it is filtered off
-HARMONICS_NEEDED = 2  # of a fault's rate, within the bandwidth
+HARMONICS_NEEDED = 4  # of a fault's rate, within the bandwidth; fewer lines make no impacts
 
 HIGHEST_HUM_HZ = 1250.0
 COARSEST_HUM_STEP_HZ = 2.5
@@ -149,6 +149,11 @@ def _check_hum(hz: np.ndarray, power: np.ndarray, shaft_hz: float | None) -> Pro
     share = power[hum].sum() / total
     at_speed = any(abs((shaft_hz or 0) / mains - 1) < NEAR_MAINS for mains in MAINS_HZ)
     if share < (HUM_SHARE_AT_SPEED if at_speed else HUM_SHARE):
+        return None
+    # A two-pole motor's lines lie only its slip away from the mains'.
+    top = hum[power[hum].argmax()]
+    peak = slice(max(top - 2, 0), top + 3)
+    if not is_mains(np.average(hz[peak], weights=power[peak]), step_hz / 10):
         return None
     # Under the hum, a machine would show as a line or a resonance.
     rest = np.delete(power, hum)[2:]
