@@ -67,7 +67,8 @@ def find_bursts(
     ripples = once + np.minimum(once, twice)
     total = ripples.sum(axis=1)
     is_peak = (total >= np.roll(total, 1)) & (total > np.roll(total, -1))
-    is_peak &= (1 / DELAYS >= limits[0]) & (1 / DELAYS <= limits[1])
+    slowest, fastest = limits
+    is_peak &= (slowest * DELAYS <= 1) & (fastest * DELAYS >= 1)
     delay = np.where(is_peak, total, -np.inf).argmax()
     # Damage elsewhere makes ripples too, and the strongest has side lobes.
     if not is_peak[delay] or total[delay] < LEAST_SHARE * total.max():

@@ -175,7 +175,7 @@ def _fundamental(grid: Grid, frequency: jax.Array, band: jax.Array) -> jax.Array
 
 
 def _carrier(grid: Grid, frequency: jax.Array, band: jax.Array) -> jax.Array:
-    """If every few teeth of a comb tower over the rest, they are the family and the rest its sidebands.
+    """If every few teeth of a comb tower over the rest, the rest are only their sidebands.
 
     A line's evidence grows slowly with its height, so a few faint ones can tip the search.
     """
@@ -223,13 +223,7 @@ def _lines_of(grid: Grid, family: Combs, targets: Targets) -> jax.Array:
 
     # Elements of unequal size strike a fixed race unequally, which gives it the cage's sidebands.
     is_fixed_race = is_whole & (targets.sideband_order == 0)
-    elements = jnp.round(
-        targets.order[jnp.argmax(is_fixed_race)] / targets.cage_order[jnp.argmax(is_fixed_race)]
-    )
-    if_fast |= (
-        is_fixed_race.any()
-        & (elements > 1)
-        & (points > 1.5 * grid.turn)
-        & (from_multiple(points, frequency / elements) < lobe)
-    )
+    elements = jnp.round(targets.order / targets.cage_order)[jnp.argmax(is_fixed_race)]
+    at_cage = (from_multiple(points, frequency / elements) < lobe) & (points > 1.5 * grid.turn)
+    if_fast |= is_fixed_race.any() & (elements > 1) & at_cage
     return jnp.where(frequency < 1.5 * grid.turn, if_slow, if_fast)
