@@ -8,6 +8,7 @@ from .datasets.example import Example as Example
 from .datasets.fetching import fetch_cwru as fetch_cwru
 from .datasets.loading import load_cwru as load_cwru
 from .datasets.loading import load_dataset as load_dataset
+from .datasets.simulation.plant import write_plant as write_plant
 from .datasets.simulation.random_machines import RandomMachine as RandomMachine
 from .datasets.simulation.random_machines import random_machine as random_machine
 from .datasets.simulation.rig import simulate_rig as simulate_rig

@@ -131,7 +131,7 @@ def write_rig(
     """
     manifest = Path(folder) / "manifest.csv"
     paths = [manifest.with_name(name) for name in _file_names(examples)]
-    _check_room(Path(folder), [manifest, *paths])
+    check_room(Path(folder), [manifest, *paths])
     for example, path in zip(examples, paths, strict=True):
         write_signal(path, example.samples, fs=example.fs, rpm=example.rpm)
         if replaceable:
@@ -236,7 +236,7 @@ def write_history(
     check_count("days", days, 1, 100_000)
     check_count("seed", seed, 0)
     paths = [Path(folder, f"{FIRST_DAY + timedelta(day)}_12-00-00.mat") for day in range(days)]
-    _check_room(Path(folder), paths)
+    check_room(Path(folder), paths)
     record = partial(
         simulate,
         seconds=seconds,
@@ -265,8 +265,8 @@ def write_history(
     return paths
 
 
-def _check_room(folder: Path, paths: Sequence[Path]) -> None:
-    """The names are common ones: what is there may be somebody's measurements."""
+def check_room(folder: Path, paths: Sequence[Path]) -> None:
+    """Refuse to replace what may be somebody's measurements, since the names are common ones."""
     present = [path for path in paths if os.path.lexists(path)]
     for path in present:
         if not is_ours(path, KIND):
