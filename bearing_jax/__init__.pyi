@@ -24,6 +24,8 @@ from .denoising.denoise import denoise as denoise
 from .denoising.files import denoise_file as denoise_file
 from .denoising.settings import Denoiser as Denoiser
 from .diagnosis.batch import DiagnosisBatch as DiagnosisBatch
+from .diagnosis.condition.results import Finding as Finding
+from .diagnosis.condition.results import Peak as Peak
 from .diagnosis.diagnose import diagnose as diagnose
 from .diagnosis.results import ChannelDiagnosis as ChannelDiagnosis
 from .diagnosis.results import Diagnosis as Diagnosis
@@ -64,6 +66,7 @@ from .machine.bearings import fault_orders as fault_orders
 from .machine.frequencies import BearingFrequencies as BearingFrequencies
 from .machine.frequencies import FaultFrequency as FaultFrequency
 from .machine.frequencies import fault_frequencies as fault_frequencies
+from .machine.limits import Limits as Limits
 from .machine.machine import Machine as Machine
 from .machine.signatures import Signature as Signature
 from .monitoring.channels import ChannelTrend as ChannelTrend
@@ -73,6 +76,7 @@ from .monitoring.trend import Trend as Trend
 from .monitoring.trend import trend as trend
 from .reports.denoising_plots import plot_denoised as plot_denoised
 from .reports.diagnosis_plots import plot_diagnosis as plot_diagnosis
+from .reports.display import Display as Display
 from .reports.html import write_report as write_report
 from .reports.signal_plots import plot_recording as plot_recording
 from .reports.study_results import CellResult as CellResult

@@ -9,6 +9,9 @@ from bearing_jax.cli import options
 from bearing_jax.core.errors import InputError
 from bearing_jax.machine.bearings import BEARINGS
 
+Velocity = Annotated[float, typer.Option(help="Add this fault, at this many mm/s RMS.")]
+Acceleration = Annotated[float, typer.Option(help="Add this fault, at this many g RMS.")]
+
 
 def simulate(
     output: Annotated[
@@ -21,7 +24,10 @@ def simulate(
         list[str] | None,
         typer.Option(
             help="The fault: healthy, outer, inner, ball, cage, or a compound such as outer+ball. "
-            "Repeat it for a rig's classes. [default: outer, or all five for a rig]"
+            "One recording may also have unbalance, misalignment, looseness, electrical, "
+            "lubrication or gear. "
+            "Repeat it for a rig's classes. "
+            "[default: outer, unless another is added; all five for a rig]"
         ),
     ] = None,
     seconds: Annotated[float, typer.Option(help="The length of each recording.")] = 4.0,
@@ -43,11 +49,29 @@ def simulate(
     bearings: Annotated[
         int, typer.Option(help="The number of bearings in each class of a rig.")
     ] = 8,
+    level_g: Annotated[
+        float | None,
+        typer.Option(
+            help="A bearing defect's RMS in g, which scales the machine's own vibration too. "
+            "[default: 1, or 0.04 beside another fault]"
+        ),
+    ] = None,
+    unbalance: Velocity = 0.0,
+    misalignment: Velocity = 0.0,
+    looseness: Velocity = 0.0,
+    electrical: Velocity = 0.0,
+    lubrication: Acceleration = 0.0,
+    gear: Acceleration = 0.0,
+    teeth: Annotated[int | None, typer.Option(help="The number of teeth of the gear.")] = None,
+    mains: Annotated[
+        float | None, typer.Option(help="The supply's frequency in Hz. [default: 50]")
+    ] = None,
     seed: options.Seed = 0,
 ) -> None:
     """Simulate one recording, a labelled rig or a machine's history. The default is a 6205."""
     import bearing_jax as bj
-    from bearing_jax.datasets.simulation.simulator import FAULTS
+    from bearing_jax.datasets.simulation.machine_faults import MACHINE_FAULTS
+    from bearing_jax.datasets.simulation.simulator import FAULTS, faults_in
     from bearing_jax.io.outputs import check_outputs, note_written
     from bearing_jax.machine.machine import check_one_bearing_and_speed
 
@@ -66,17 +90,31 @@ def simulate(
         "snr_db": snr_db,
         "orders": machine.orders or BEARINGS["6205"],
     }
-    compound = "+".join(fault or ["outer"])
+    sizes = {
+        "unbalance": unbalance,
+        "misalignment": misalignment,
+        "looseness": looseness,
+        "electrical": electrical,
+        "lubrication": lubrication,
+        "gear": gear,
+    }
+    sizes = {kind: size for kind, size in sizes.items() if size}
+    others = {"level_g": level_g, "teeth": teeth, "mains": mains, **sizes}
+    for_one: dict[str, Any] = {name: value for name, value in others.items() if value is not None}
+    compound = "+".join(fault or ["healthy" if sizes else "outer"])
     if output.suffix and not output.is_dir() and snapshots is None:
         check_outputs([output], kind="simulation")
         settings["rpm"] = rpm if end_rpm is None else (rpm, end_rpm)
-        made = bj.simulate(compound, seed=seed, **settings)
+        made = bj.simulate(compound, seed=seed, **settings, **for_one)
+        is_in_g = level_g or sizes or set(faults_in(compound)) & set(MACHINE_FAULTS)
+        unit = "g" if is_in_g else None
         tach = None if end_rpm is None else made.tach
-        bj.write_signal(output, made.signal, fs=made.fs, rpm=made.rpm, tach=tach)
+        bj.write_signal(output, made.signal, fs=made.fs, rpm=made.rpm, tach=tach, signal_unit=unit)
         note_written(output, "simulation")
         print(f"Wrote {output}")
-    elif end_rpm is not None:
-        raise InputError("--end-rpm is for one recording; give -o a file's name")
+    elif end_rpm is not None or for_one:
+        option = next(iter(for_one), "end_rpm").replace("_", "-")
+        raise InputError(f"--{option} is for one recording; give -o a file's name")
     elif snapshots is not None:
         bj.write_history(output, compound, days=snapshots, seed=seed, **settings)
         print(f"Wrote {snapshots} snapshots to {output}")

@@ -19,7 +19,10 @@ from bearing_jax.machine.signatures import DEFECTS
 from bearing_jax.monitoring.channels import ChannelTrend
 from bearing_jax.monitoring.snapshots import Snapshot
 from bearing_jax.reports.canvas import INK, new_figure, save
-from bearing_jax.reports.headlines import HEADLINES
+from bearing_jax.reports.display import METRIC, Display
+from bearing_jax.reports.headlines import headline_of
+from bearing_jax.reports.json_fields import diagnosis_fields
+from bearing_jax.reports.velocity_plots import draw_velocity
 
 # Okabe and Ito's colours, with a marker each for print. The faults take them in turn.
 PALETTE = (("#D55E00", "v"), ("#009E73", "s"), ("#CC79A7", "o"), ("#E69F00", "D"), ("#0072B2", "P"))
@@ -47,44 +50,52 @@ def _styles() -> dict[str | None, _Style]:
 STYLES = _styles()
 
 
-def plot_diagnosis(diagnosis: Diagnosis, *paths: str | os.PathLike) -> None:
-    """Draw the envelope spectrum of the sensor nearest the fault, with each fault's rate marked.
+def plot_diagnosis(
+    diagnosis: Diagnosis, *paths: str | os.PathLike, display: Display = METRIC
+) -> None:
+    """Draw the velocity spectrum with order cursors, and the envelope spectrum with its marks.
+
+    The first is of the sensor that shakes most, and the second of the one nearest the fault.
 
     Args:
         diagnosis: What `diagnose` returned, or one item of a batch.
         *paths: The .png, .pdf or .svg files to write.
+        display: The units of the axes.
     """
     if isinstance(diagnosis, DiagnosisBatch):
         raise InputError("a plot shows one diagnosis; pick it from the batch by its index")
     channel = diagnosis.nearest
     assert channel.envelope
-    figure = new_figure(9, 3.6)
-    draw_envelope(figure.subplots(), channel)
-    low, high = channel.envelope.band_hz
-    band = f"envelope spectrum of {low:,.0f} to {high:,.0f} Hz"
-    figure.suptitle(f"{HEADLINES[diagnosis.verdict]} at {diagnosis.rpm:,.0f} rpm: {band}")
+    figure = new_figure(9, 6.4)
+    above, below = figure.subplots(2)
+    draw_velocity(above, diagnosis, display)
+    draw_envelope(below, channel, display)
+    band = f"Envelope spectrum of {display.band(channel.envelope.band_hz)}"
+    below.set_title(band, fontsize=10, pad=24)
+    headline = headline_of(diagnosis_fields(diagnosis))
+    figure.suptitle(f"{headline} at {diagnosis.rpm:,.0f} rpm; priority: {diagnosis.priority}")
     save(figure, paths)
 
 
-def draw_envelope(axes: Axes, channel: ChannelDiagnosis) -> None:
+def draw_envelope(axes: Axes, channel: ChannelDiagnosis, display: Display = METRIC) -> None:
     """Draw a channel's envelope spectrum, and mark each fault's and the clearest other family."""
     envelope = channel.envelope
     assert envelope
-    hz, depth = envelope.hz[FIRST_POINT:], envelope.depth[FIRST_POINT:]
+    hz, depth = envelope.hz[FIRST_POINT:] * display.per_hz, envelope.depth[FIRST_POINT:]
     axes.plot(hz, depth, color=INK, linewidth=0.7)
     axes.plot(hz, envelope.floor[FIRST_POINT:], color="0.65", linewidth=1, label="Noise floor")
     height = 1.15 * depth.max(initial=1e-9)
     end_hz = envelope.hz.max(initial=1)
     for evidence in channel.evidence + channel.families[:1]:
         present = evidence.fault is None or channel.scores[evidence.fault] >= SUSPECT
-        _mark_family(axes, evidence, present, height, end_hz)
-    axes.set(xlim=(0, end_hz), ylim=(0, 1.06 * height))
-    axes.set(xlabel="Frequency (Hz)", ylabel="Modulation depth")
+        _mark_family(axes, evidence, present, height, end_hz, display)
+    axes.set(xlim=(0, end_hz * display.per_hz), ylim=(0, 1.06 * height))
+    axes.set(xlabel=f"Frequency ({display.frequency_unit})", ylabel="Modulation depth")
     _legend(axes)
 
 
 def _mark_family(
-    axes: Axes, evidence: Evidence, present: bool, height: float, end_hz: float
+    axes: Axes, evidence: Evidence, present: bool, height: float, end_hz: float, display: Display
 ) -> None:
     """Fill in a family's harmonics and tick its sidebands, or outline where it would show."""
     colour, marker, label = STYLES[evidence.fault]
@@ -94,11 +105,11 @@ def _mark_family(
     else:
         marks = np.array([evidence.expected_hz])
         sidebands = []
-    marks = marks[marks < end_hz]
+    marks = marks[marks < end_hz] * display.per_hz
     fill = colour if present else "none"
     axes.vlines(marks, 0, height, colour, ":", linewidth=0.9, zorder=1)
     axes.plot(marks, [height] * len(marks), marker, color=colour, mfc=fill, label=label)
-    axes.plot(sidebands, [height] * len(sidebands), "|", color=colour)
+    axes.plot(np.multiply(sidebands, display.per_hz), [height] * len(sidebands), "|", color=colour)
 
 
 def draw_trend(axes: Axes, channel: ChannelTrend, snapshots: Sequence[Snapshot]) -> None:

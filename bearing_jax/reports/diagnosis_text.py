@@ -3,32 +3,59 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from bearing_jax.reports.display import METRIC, Display
+from bearing_jax.reports.headlines import HEADLINES, harmonic_name
+
 if TYPE_CHECKING:  # the command line imports this module before it needs JAX
-    from bearing_jax.diagnosis.results import Diagnosis, Evidence
+    from bearing_jax.diagnosis.condition.results import Peak
+    from bearing_jax.diagnosis.results import ChannelDiagnosis, Diagnosis, Evidence
     from bearing_jax.monitoring.trend import Trend
 
+NO_DEFECT = HEADLINES["no_fault"].lower()
 LEAST_SCORE_SHOWN = 0.5  # a fault's evidence is listed from this score
 
 
-def describe_diagnosis(found: Diagnosis) -> str:
+def describe_diagnosis(found: Diagnosis, display: Display = METRIC) -> str:
     """Return what `diagnose` prints for one recording."""
     nearest = found.nearest
-    lines = [_heading(found), f"  {found.reason}", f"  speed: {_describe_speed(found)}"]
-    if nearest.velocity_mm_s is not None:
-        lines.append(f"  velocity, 10 to 1000 Hz: {nearest.velocity_mm_s:.2f} mm/s RMS")
+    reason = found.reason.removeprefix(f"{NO_DEFECT}: ")
+    lines = [_heading(found), f"  action: {found.action}", f"  verdict: {found.verdict}; {reason}"]
+    for finding in found.findings:
+        place = f", in {finding.channel}" if len(found.channels) > 1 else ""
+        lines.append(f"  {finding.summary} ({finding.priority}){place}: {finding.evidence}")
+        if levels := describe_peaks(finding.peaks, display):
+            lines.append(f"    {levels}")
+    lines += _describe_levels(found, display)
+    lines += [f"  ! {missing}" for missing in found.missing]
+    if found.retake and found.priority != "retake":
+        lines.append(f"  ! measure again too: {found.retake}")
+    lines.append(f"  speed: {_describe_speed(found)}")
     if found.scores:
         scores = ", ".join(f"{fault} {score:.2f}" for fault, score in found.scores.items())
         lines.append(f"  scores (1 names a fault): {scores}")
     lines.append(f"  p-value: {describe_p_value(found.p_value)}")
     for evidence in nearest.evidence + nearest.families:
         if evidence.fault is None or found.scores[evidence.fault] >= LEAST_SCORE_SHOWN:
-            lines += _describe_evidence(evidence)
+            lines += _describe_evidence(evidence, display)
     if len(found.channels) > 1:
-        verdicts = ", ".join(f"{channel.name} {channel.verdict}" for channel in found.channels)
-        lines.append(f"  channels: {verdicts}")
+        channels = ", ".join(_describe_channel(channel, display) for channel in found.channels)
+        lines.append(f"  channels: {channels}")
     return "\n".join(lines)
+
+
+def describe_peaks(peaks: Sequence[Peak], display: Display) -> str:
+    """List a finding's levels, as "1X (24.7 Hz) 18.00 mm/s". Without a unit there are none."""
+    described = []
+    for peak in peaks:
+        levels = [] if peak.velocity_mm_s is None else [display.velocity(peak.velocity_mm_s)]
+        levels += [] if peak.acceleration_g is None else [f"{peak.acceleration_g:.2f} g"]
+        place = f" ({display.frequency(peak.hz)})" if peak.hz else ""
+        if levels:
+            described.append(f"{peak.label}{place} {' and '.join(levels)}")
+    return ", ".join(described)
 
 
 def describe_p_value(p_value: float) -> str:
@@ -37,13 +64,44 @@ def describe_p_value(p_value: float) -> str:
 
 
 def _heading(found: Diagnosis) -> str:
-    heading = f"{found.recording.source}: {found.verdict}"
+    verdict = NO_DEFECT if found.verdict == "no_fault" else found.verdict
     if found.second:
-        heading += f" and {found.second}"
+        verdict += f" and {found.second}"
     names_a_fault = found.verdict in found.scores
     if names_a_fault and len(found.channels) > 1:
-        heading += f", nearest to {found.channel}"
-    return heading
+        verdict += f", nearest to {found.channel}"
+    parts = [verdict, *(finding.summary for finding in found.findings)]
+    return f"{found.recording.source}: {'; '.join(parts)}; priority: {found.priority}"
+
+
+def _describe_levels(found: Diagnosis, display: Display) -> list[str]:
+    if found.velocity_mm_s is None or found.velocity_band_hz is None:
+        return []
+    limits = found.limits
+    place = f" in {found.velocity_channel}" if len(found.channels) > 1 else ""
+    starts = ", ".join(map(display.velocity_number, limits.velocity_mm_s))
+    lines = [
+        f"  velocity, {display.band(found.velocity_band_hz)}: "
+        f"{display.velocity(found.velocity_mm_s)} RMS{place}, zone {found.zone}",
+        f"    zones B, C and D begin at {starts}: {limits.basis}",
+    ]
+    accelerations = [
+        f"{level:.2f} g {name} (alert {alert:g}, danger {danger:g})"
+        for name, level, (alert, danger) in (
+            ("peak", found.peak_g, limits.peak_g),
+            ("RMS above 1 kHz", found.high_frequency_g, limits.high_frequency_g),
+        )
+        if level is not None
+    ]
+    if accelerations:
+        lines.append(f"  acceleration: {'; '.join(accelerations)}")
+    return lines
+
+
+def _describe_channel(channel: ChannelDiagnosis, display: Display) -> str:
+    level = channel.velocity_mm_s
+    velocity = "" if level is None else f" ({display.velocity(level)}, zone {channel.zone})"
+    return f"{channel.name} {channel.verdict}{velocity}"
 
 
 def _describe_speed(found: Diagnosis) -> str:
@@ -55,26 +113,29 @@ def _describe_speed(found: Diagnosis) -> str:
     return text
 
 
-def _describe_evidence(found: Evidence) -> list[str]:
-    if found.fault:
+def _describe_evidence(found: Evidence, display: Display) -> list[str]:
+    frequency = display.frequency(found.found_hz)
+    if found.fault and found.expected_hz:
         part = f"{found.fault} of {found.bearing}" if found.bearing else found.fault
-        rate = f"{part}: expected {found.expected_hz:.1f} Hz, found {found.found_hz:.1f} Hz"
+        expected = f"{harmonic_name(found.fault, 1)} at {display.frequency(found.expected_hz)}"
+        rate = f"{part}: expected {expected}, found {frequency}"
     else:
-        rate = f"other family: {found.found_hz:.1f} Hz, order {found.order:.3f}"
+        rate = f"other family: f = {frequency}, order {found.order:.3f}"
         if found.source:
             rate += f" (perhaps the {found.source})"
-    low, high = found.band_hz
-    summary = f"  {rate}, in {low:.0f} to {high:.0f} Hz, depth {found.depth:.2f}"
+    summary = f"  {rate}, in {display.band(found.band_hz)}, depth {found.depth:.2f}"
     if found.in_bursts:
         return [summary, "    from the spacing of impacts in bursts"]
 
     harmonics = [line for line in found.lines if not line.sideband]
     if not harmonics:
         return [summary]
-    margins = ", ".join(f"{line.harmonic}x {line.margin_db:.0f}" for line in harmonics)
+    margins = ", ".join(
+        f"{harmonic_name(found.fault, line.harmonic)} {line.margin_db:.0f} dB" for line in harmonics
+    )
     if sidebands := len(found.lines) - len(harmonics):
         margins += f"; {sidebands} sideband(s)"
-    return [summary, f"    dB over the floor: {margins}"]
+    return [summary, f"    over the floor: {margins}"]
 
 
 def describe_trend(found: Trend) -> str:

@@ -16,6 +16,12 @@ class Display:
     Attributes:
         velocity_unit: "mm/s" or "in/s". Both are RMS.
         frequency_unit: "Hz", or "CPM" for cycles a minute.
+
+    Example:
+        >>> import bearing_jax as bj
+        >>> display = bj.Display(velocity_unit="in/s", frequency_unit="CPM")
+        >>> display.velocity(4.5), display.frequency(25.0)
+        ('0.177 in/s', '1500 CPM')
     """
 
     velocity_unit: str = "mm/s"

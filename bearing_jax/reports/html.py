@@ -21,12 +21,15 @@ from bearing_jax.machine.signatures import signatures_of
 from bearing_jax.monitoring.channels import ChannelTrend
 from bearing_jax.monitoring.snapshots import Snapshot
 from bearing_jax.monitoring.trend import Trend
+from bearing_jax.reports.cursors import worst_channel
 from bearing_jax.reports.diagnosis_plots import draw_envelope, draw_trend
-from bearing_jax.reports.diagnosis_text import describe_p_value
-from bearing_jax.reports.headlines import HEADLINES
+from bearing_jax.reports.diagnosis_text import describe_p_value, describe_peaks
+from bearing_jax.reports.display import METRIC, Display
+from bearing_jax.reports.headlines import HEADLINES, harmonic_name, headline_of
 from bearing_jax.reports.json_fields import diagnosis_fields, urgency
 from bearing_jax.reports.pictures import SMALL, picture, pictures
 from bearing_jax.reports.signal_plots import draw_peak, draw_spectrum, draw_whole
+from bearing_jax.reports.velocity_plots import draw_velocity
 from bearing_jax.runtime.writes import write_text
 from bearing_jax.signal.quality import check_quality
 
@@ -41,6 +44,7 @@ _TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
 )
 _TEMPLATES.globals.update(headlines=HEADLINES, faults=ALARMS, p_value=describe_p_value)
+_TEMPLATES.globals.update(headline_of=headline_of, harmonic_name=harmonic_name)
 _TEMPLATES.filters["sentence"] = lambda text: f"{text[:1].upper()}{text[1:]}."
 
 
@@ -50,6 +54,7 @@ def write_report(
     *,
     others: Sequence[dict[str, Any]] = (),
     failures: Sequence[str] = (),
+    display: Display = METRIC,
 ) -> None:
     """Write a diagnosis, several, or a trend as one HTML file that needs no network.
 
@@ -61,6 +66,7 @@ def write_report(
             one of its snapshots again, to show the evidence.
         others: More diagnoses, as `--json` prints them, to rank without plots.
         failures: Messages about files that could not be diagnosed.
+        display: The units of velocity and frequency.
 
     Example:
         >>> import pathlib, tempfile
@@ -77,7 +83,10 @@ def write_report(
         template, facts = "trend.html", _trend_facts(found)
         inputs = [snapshot.file for snapshot in found.snapshots]
     else:
-        template, facts = "diagnosis.html", _diagnosis_facts(_each_diagnosis(found), others)
+        template, facts = (
+            "diagnosis.html",
+            _diagnosis_facts(_each_diagnosis(found), others, display),
+        )
         inputs = [entry["file"] for entry in facts["ranked"]]
     check_outputs([Path(path)], inputs, "report")
     made = f"{datetime.now():%Y-%m-%d %H:%M} by bearing-jax {version('bearing-jax')}"
@@ -98,17 +107,17 @@ def _each_diagnosis(found: Diagnosis | Iterable[Diagnosis]) -> Iterator[Diagnosi
 
 
 def _diagnosis_facts(
-    diagnoses: Iterable[Diagnosis], others: Sequence[dict[str, Any]]
+    diagnoses: Iterable[Diagnosis], others: Sequence[dict[str, Any]], display: Display
 ) -> dict[str, Any]:
     """Gather what diagnosis.html shows."""
     urgent_first = sorted(diagnoses, key=lambda one: urgency(diagnosis_fields(one)))
-    details = [_detail(one) for one in urgent_first[:MOST_DETAILED]]
+    details = [_detail(one, display) for one in urgent_first[:MOST_DETAILED]]
     rest = [diagnosis_fields(one) for one in urgent_first[MOST_DETAILED:]]
     ranked = sorted([*details, *rest, *others], key=urgency)
     names = {entry["file"]: Path(entry["file"]).name for entry in ranked}
     if len(set(names.values())) < len(names):  # then the folders tell them apart
         names = {file: file for file in names}
-    return {"details": details, "ranked": ranked, "names": names}
+    return {"details": details, "ranked": ranked, "names": names, "display": display}
 
 
 def _trend_facts(found: Trend) -> dict[str, Any]:
@@ -139,7 +148,7 @@ def _snapshot_to_show(channel: ChannelTrend, snapshots: Sequence[Snapshot]) -> S
     return usable[-1]
 
 
-def _detail(found: Diagnosis) -> dict[str, Any]:
+def _detail(found: Diagnosis, display: Display = METRIC) -> dict[str, Any]:
     """Add to a diagnosis's fields the plots and settings that parts.html shows."""
     nearest = found.nearest
     channel = next(one for one in found.recording.channels if one.name == nearest.name)
@@ -158,5 +167,9 @@ def _detail(found: Diagnosis) -> dict[str, Any]:
             partial(draw_peak, samples=samples, fs=fs, seconds=close_up_seconds), SMALL
         ),
         "spectrum": picture(partial(draw_spectrum, values=samples, fs=fs), SMALL),
-        "envelope": pictures(partial(draw_envelope, channel=nearest)),
+        "envelope": pictures(partial(draw_envelope, channel=nearest, display=display)),
+        "velocity": pictures(partial(draw_velocity, found=found, display=display)),
+        "velocity_of": worst_channel(found).name,
+        "finding_levels": [describe_peaks(one.peaks, display) for one in found.findings],
+        "display": display,
     }

@@ -5,6 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from bearing_jax.core.priorities import urgency_of
+
 if TYPE_CHECKING:
     from bearing_jax.core.recording import Recording
     from bearing_jax.denoising.denoise import Denoised
@@ -82,14 +84,22 @@ def diagnosis_fields(found: Diagnosis) -> dict[str, Any]:
     fields["findings"] = [finding.as_fields() for finding in found.findings]
     fields["limits"] = found.limits._asdict()
     fields["channels"] = [_channel_fields(channel) for channel in found.channels]
-    return {"file": found.recording.source} | fields
+    timestamp = found.recording.timestamp
+    when = timestamp.isoformat() if timestamp else None
+    return {"file": found.recording.source, "timestamp": when} | fields
 
 
-def urgency(fields: dict[str, Any]) -> tuple[bool, bool, float, float]:
-    """Sort `diagnosis_fields` with named faults first, the clearest on top, then the unclear."""
+def urgency(fields: dict[str, Any]) -> tuple[int, bool, bool, float, float]:
+    """Sort `diagnosis_fields` by priority; then defects first, the clearest on top."""
     best_score = max(fields["scores"].values(), default=0)
     is_alarm = fields["verdict"] not in ("no_fault", "unclear")
-    return not is_alarm, fields["verdict"] != "unclear", -best_score, fields.get("p_value", 1.0)
+    return (
+        -urgency_of(fields["priority"]),
+        not is_alarm,
+        fields["verdict"] != "unclear",
+        -best_score if is_alarm else -(fields["velocity_mm_s"] or 0),
+        fields["p_value"],
+    )
 
 
 def trend_fields(found: Trend) -> dict[str, Any]:

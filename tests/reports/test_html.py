@@ -33,7 +33,7 @@ def test_a_report_is_offline_and_text_stays_text(tmp_path):
     assert page.text.strip().startswith("Inner-race fault")
     assert HOSTILE in page.text
     assert "script" not in page.tags
-    assert len(page.links) == 5
+    assert len(page.links) == 7
     assert all(link.startswith("data:image/png") for link in page.links)
 
 
@@ -45,8 +45,8 @@ def test_many_are_ranked(tmp_path):
     ]
     bj.write_report(tmp_path / "a.html", found, failures=[HOSTILE])
     text = Page(tmp_path / "a.html").text
-    assert "A fault in 1 of 3" in text
-    assert text.index("Cage fault") < text.index("Unclear") < text.index("No fault found")
+    assert "Attention needed in 2 of 4" in text
+    assert text.index("Cage fault") < text.index("Unclear") < text.index("No bearing defect found")
 
 
 def test_a_batchs_signals_are_named_by_their_indices(tmp_path):

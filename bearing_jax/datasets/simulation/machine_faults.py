@@ -13,6 +13,8 @@ from bearing_jax.datasets.simulation.impacts import unit_power
 IN_MM_S = ("unbalance", "misalignment", "looseness", "electrical")
 IN_G = ("lubrication", "gear")
 MACHINE_FAULTS = (*IN_MM_S, *IN_G)
+# Of a fault that is only named: plain to see on a medium machine.
+USUAL_SIZES = dict.fromkeys(IN_MM_S, 6.0) | dict.fromkeys(IN_G, 1.5)
 DEFAULT_TEETH = 23
 DEFAULT_MAINS = 50
 HIGHEST_TONE = 0.45  # in cycles a sample; a recorder's filter stops the rest

@@ -24,6 +24,7 @@ from bearing_jax.datasets.simulation.simulator import (
     DEFAULT_SLIP,
     FAULTS,
     draw_seed,
+    faults_in,
     simulate,
 )
 from bearing_jax.io.formats import READERS
@@ -56,7 +57,7 @@ def simulate_rig(
     """Simulate a labelled data set: one machine, with several bearings for each fault.
 
     Args:
-        faults: The labels. Each is a `fault` of `simulate`, such as "healthy" or "outer+ball".
+        faults: The labels. Each is a bearing's state, such as "healthy" or "outer+ball".
         bearings: How many bearings have each label. Each is recorded once.
         seconds: Each recording's length.
         fs: The sample rate in Hz.
@@ -83,6 +84,8 @@ def simulate_rig(
         simulate, seconds=seconds, fs=fs, orders=orders, snr_db=snr_db, slip=slip, machine=machine
     )
     labels = dict.fromkeys(faults)
+    for fault in labels:
+        faults_in(fault, others=())
     rng = np.random.default_rng([2, seed])
     examples = []
     for fault in labels:
@@ -233,6 +236,7 @@ def write_history(
         ...     [path.name for path in bj.write_history(folder, days=2, seconds=0.5)]
         ['2026-01-01_12-00-00.mat', '2026-01-02_12-00-00.mat']
     """
+    faults_in(fault, others=())
     check_count("days", days, 1, 100_000)
     check_count("seed", seed, 0)
     paths = [Path(folder, f"{FIRST_DAY + timedelta(day)}_12-00-00.mat") for day in range(days)]

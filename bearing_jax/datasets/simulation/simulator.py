@@ -15,7 +15,12 @@ from bearing_jax.datasets.simulation.impacts import (
     times_of,
     unit_power,
 )
-from bearing_jax.datasets.simulation.machine_faults import DEFAULT_MAINS, fault_signal
+from bearing_jax.datasets.simulation.machine_faults import (
+    DEFAULT_MAINS,
+    MACHINE_FAULTS,
+    USUAL_SIZES,
+    fault_signal,
+)
 from bearing_jax.machine import bearings, signatures
 
 FAULTS = ("healthy", *signatures.FAULTS)
@@ -29,6 +34,7 @@ DEFAULT_FS = 12_000.0
 DEFAULT_RPM = 1_797.0
 DEFAULT_ORDERS = bearings.BEARINGS["6205"]
 DEFAULT_SLIP = 0.01
+ROUGH_G, SMOOTH_G = 1.0, 0.04
 
 # Each of the structure's resonances lies in a band of its own. These are in cycles a sample.
 RESONANCE_BAND_STARTS = (0.09, 0.21, 0.32)
@@ -71,7 +77,7 @@ def simulate(
     slip: float = DEFAULT_SLIP,
     seed: int = 0,
     machine: int = 0,
-    level_g: float = 1.0,
+    level_g: float | None = None,
     unbalance: float = 0.0,
     misalignment: float = 0.0,
     looseness: float = 0.0,
@@ -87,7 +93,8 @@ def simulate(
     at random (Ho and Randall, 2000). Shaft harmonics, a gear mesh, mains hum and noise are added.
 
     Args:
-        fault: healthy, outer, inner, ball or cage; or several joined by "+", as "outer+ball".
+        fault: healthy, outer, inner, ball or cage; or one of the other faults below, at 6 mm/s or
+            1.5 g; or several joined by "+", as "outer+ball" or "inner+unbalance".
         seconds: The recording's length.
         fs: The sample rate in Hz.
         rpm: The shaft speed, or speeds at even steps through the recording, as (900, 1800).
@@ -97,7 +104,8 @@ def simulate(
         seed: Draws the bearing (how strongly its defect rings each resonance) and the noise.
         machine: Draws the machine: its resonances and its own tones.
         level_g: The RMS of each bearing defect, which scales the machine's tones and noise too.
-            Read as g, the default is a very rough machine, and 0.05 is a smooth one.
+            The default is 1, which read as g is a very rough machine. Beside any of the other
+            faults it is 0.04, a smooth one.
         unbalance, misalignment, looseness, electrical: The RMS velocity in mm/s that each of these
             faults adds. The signal is then an acceleration in g.
         lubrication, gear: The RMS acceleration in g that each of these faults adds.
@@ -116,7 +124,8 @@ def simulate(
         >>> made.signal.shape, made.fs, round(made.rpm)
         ((12000,), 12000.0, 1350)
     """
-    defects = _defects_in(fault)
+    parts = faults_in(fault)
+    defects = [part for part in parts if part in signatures.FAULTS]
     check_positive("seconds", seconds)
     check_positive("fs", fs)
     speeds = np.ravel(rpm).tolist() or [None]  # an empty list is refused as a missing speed
@@ -127,7 +136,6 @@ def simulate(
     check_count("seconds times fs", length, MIN_SAMPLES, MAX_SAMPLES)
     check_count("seed", seed, 0)
     check_count("machine", machine, 0)
-    check_positive("level_g", level_g)
     check_positive("mains", mains)
     if teeth is not None:
         check_count("teeth", teeth, 2)
@@ -141,6 +149,10 @@ def simulate(
     }
     for kind, size in others.items():
         check_positive(kind, size, or_zero=True)
+        others[kind] = size or USUAL_SIZES[kind] * (kind in parts)
+    if level_g is None:
+        level_g = SMOOTH_G if any(others.values()) else ROUGH_G
+    check_positive("level_g", level_g)
     if not 0 <= slip <= MAX_SLIP or not abs(snr_db) <= MAX_SNR_DB:
         raise InputError(
             f"slip must be 0 to {MAX_SLIP} and snr_db within {MAX_SNR_DB}; got {slip} and {snr_db}"
@@ -188,11 +200,11 @@ def draw_seed(rng: np.random.Generator) -> int:
     return int(rng.integers(2**31 - 1))
 
 
-def _defects_in(fault: str) -> list[str]:
-    """Split a name such as "outer+ball". A healthy bearing has no defects."""
+def faults_in(fault: str, others: Sequence[str] = MACHINE_FAULTS) -> list[str]:
+    """Split a name such as "outer+ball", which may hold these faults beside the bearing's."""
     parts = [part.strip() for part in fault.split("+")]
     for part in parts:
-        check_choice("fault", part, FAULTS if len(parts) == 1 else signatures.FAULTS)
+        check_choice("fault", part, (*(FAULTS if len(parts) == 1 else signatures.FAULTS), *others))
     return [part for part in parts if part != "healthy"]
 
 

@@ -32,6 +32,10 @@ REMEDIES = {
     ),
 }
 MOST_REMEDIES = 3
+NO_UNIT = (
+    "the level cannot be judged without a unit; give --unit, or --sensitivity for a recording "
+    "in volts"
+)
 
 
 def action_for(
@@ -46,6 +50,10 @@ def action_for(
         cause: For "retake", what is wrong with the measurement. Otherwise a level that no defect
             or finding explains, such as "the high velocity".
     """
+    if cause == NO_UNIT:
+        return (
+            "Give the samples' unit or the sensor's sensitivity, so that the level can be judged."
+        )
     if priority == "retake":
         return f"Measure again: {cause or 'this recording cannot be judged'}."
     if priority == "ok":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from bearing_jax.core.priorities import Priority, most_urgent, urgency_of
-from bearing_jax.diagnosis.condition.actions import action_for
+from bearing_jax.diagnosis.condition.actions import NO_UNIT, action_for
 from bearing_jax.diagnosis.condition.findings import findings_at
 from bearing_jax.diagnosis.condition.point import Point, priority_of_rise
 from bearing_jax.diagnosis.condition.readings import Readings
@@ -17,10 +17,6 @@ from bearing_jax.diagnosis.condition.severity import (
 from bearing_jax.machine.machine import Machine
 from bearing_jax.signal.line_spectra import VELOCITY_BAND_HZ
 
-NO_UNIT = (
-    "the level cannot be judged without a unit; give --unit, or --sensitivity for a recording "
-    "in volts"
-)
 LONE_KNOCK = "one knock passes the peak's alert level; check the sensor's mounting and its cable"
 IN_ACCELERATION = ("lubrication", "gear", "looseness")  # the findings that explain a high one
 
