@@ -67,7 +67,7 @@ class Finding(NamedTuple):
     def from_fields(cls, fields: Mapping[str, Any]) -> "Finding":
         """Undo `as_fields`."""
         own = {name: fields[name] for name in cls._fields}
-        return cls(**own | {"peaks": [Peak(**peak) for peak in fields["peaks"]]})
+        return cls(**own)._replace(peaks=[Peak(**peak) for peak in fields["peaks"]])
 
 
 class Assessment(NamedTuple):
