@@ -165,7 +165,7 @@ class Judge(Weighing):
         if not (first == "ball" and in_bursts) and lacks_sidebands(self, family):
             return "bearing", (
                 f"impacts repeat at {rate_in_words(first)}, but without its sidebands, and the "
-                "speed does not show; check --rpm, or add a tachometer"
+                "speed barely shows; check --rpm, or add a tachometer"
             )
         reason = f"impacts repeat at {rate_in_words(first)}"
         if first == "ball" and in_bursts:

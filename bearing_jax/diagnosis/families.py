@@ -35,6 +35,7 @@ class Family(NamedTuple):
     band: int
     score: float
     depth: float
+    unmasked_depth: float
     depths: np.ndarray
     prominence: float
     shaft_sidebands: float
@@ -136,6 +137,7 @@ def _families_of(
             band=int(measures.band[at]),
             score=float(measures.score[at]),
             depth=float(measures.depth[at]),
+            unmasked_depth=float(measures.unmasked_depth[at]),
             depths=measures.depths[at],
             prominence=float(measures.prominence[at]),
             shaft_sidebands=float(measures.shaft_sidebands[at]),

@@ -16,7 +16,8 @@ from bearing_jax.signal.envelope_spectra import EnvelopeSpectra
 SUSPECT = 0.75  # the score from which a verdict is no longer `no_fault`
 CLEAR = 20.0  # nats: two lines 20 dB over the floor, or three at 13 dB
 UNMISTAKABLE, SHALLOWEST = 40.0, 0.4  # lines this clear are suspect from this fullness
-LONE_LINE, LONE_FULLNESS = 11.0, 1.2  # the score of one line 22 dB high, and how deep it must be
+LONE_LINE, LONE_DEPTH = 11.0, 0.33  # the score of one line 22 dB high, and how deep it must be
+STRAY_LINE, STRAY_DEPTH = 17.0, 0.2  # the same for a line 28 dB high at no bearing's rate
 MARKED_DEPTH = 0.25
 IMPULSIVE = 10.0  # kurtosis
 WIDEST_NAMING_ERROR = 0.035  # of the speed
@@ -98,7 +99,14 @@ class Weighing:
     def is_suspect(self, family: Family, least_score: float = SUSPECT) -> bool:
         """Say whether a family that names no fault still rules out `no_fault`."""
         is_unmistakable = family.score >= UNMISTAKABLE and family.fullness >= SHALLOWEST
-        return is_unmistakable or _is_lone_line(family) or self.score(family) >= least_score
+        is_under_noise = (
+            family.score >= CLEAR
+            and family.order > SLOWEST_ELEMENT
+            and family.unmasked_depth >= SETTINGS.least_unmasked_depth
+        )
+        if is_unmistakable or is_under_noise or _is_lone_line(family):
+            return True
+        return self.score(family) >= least_score
 
 
 def is_marked(family: Family) -> bool:
@@ -113,7 +121,9 @@ def has_rate_of(fault: Fault, family: Family) -> bool:
 
 def _is_lone_line(family: Family) -> bool:
     """Without harmonics a family scores little, however high its one line."""
-    is_deep = family.depth >= LONE_FULLNESS * SETTINGS.least_depth
+    # A sound bearing's own lines lie at its rates, so elsewhere less depth is suspect.
+    is_stray = family.signature is None and family.score >= STRAY_LINE
+    is_deep = family.depth >= (STRAY_DEPTH if is_stray else LONE_DEPTH)
     return (
         is_deep
         and family.score >= LONE_LINE

@@ -11,11 +11,12 @@ from bearing_jax.diagnosis.families import HALVES, Family
 from bearing_jax.diagnosis.weighing import Weighing
 from bearing_jax.machine.signatures import Signature
 from bearing_jax.signal.significance import line_evidence, surprise
-from bearing_jax.speed.harmonics import other_speed
+from bearing_jax.speed.harmonics import CERTAIN_STRENGTH, other_speed
 
 CLEAR_PATTERN = 14.0  # nats, over the lines of one spacing
 CLEARER = 1.5  # how many times more they must hold than those at the stated speed
 SOME_SIDEBANDS = 7.0  # nats
+FAINTEST_SIDEBAND = 0.15  # of its carrier's amplitude
 SPACINGS_TRIED = 41
 
 
@@ -32,7 +33,7 @@ def lacks_sidebands(seen: Weighing, family: Family) -> bool:
     A fixed race has none to lack. Lines without any fit it at some speed, and fit no other part.
     """
     signature, speed = family.signature, seen.analysis.speed
-    if speed.confirmed or signature is None or not signature.sideband_order:
+    if speed.strength >= CERTAIN_STRENGTH or signature is None or not signature.sideband_order:
         return False
     return _pattern(seen, family, signature, signature.order)[0] < SOME_SIDEBANDS
 
@@ -81,7 +82,12 @@ def _evidence_of_spacings(seen: Weighing, family: Family, spacings: np.ndarray) 
     orders = np.hstack([carriers + spacings[:, None], carriers[1:] - spacings[:, None]])
     points = np.rint(np.abs(orders) * seen.analysis.speed.hz / spectra.step_hz).astype(int)
     snr = spectra.snr[:, family.band].take(points, mode="clip")
-    return line_evidence(surprise(snr, spectra.averages)).clip(min=0).sum(axis=1)
+    evidence = line_evidence(surprise(snr, spectra.averages)).clip(min=0)
+    # Strong impacts bring many faint lines, which fit any spacing.
+    power = spectra.snr[:, family.band] * spectra.floor[:, family.band]
+    at_carriers = np.rint(carriers[1:] * seen.analysis.speed.hz / spectra.step_hz).astype(int)
+    least_power = FAINTEST_SIDEBAND**2 * power.take(at_carriers, mode="clip").max()
+    return evidence.sum(axis=1, where=power.take(points, mode="clip") >= least_power)
 
 
 def _by_shaft_harmonics(seen: Weighing, family: Family, signature: Signature) -> float | None:

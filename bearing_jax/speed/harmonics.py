@@ -25,6 +25,8 @@ EDGE_HANDICAP = 0.24  # the share of its evidence that a speed at the end of the
 LEAST_ERROR = 3e-4
 AGREEING_ERRORS = 2.0
 CERTAIN_STRENGTH = 18.0
+LEAST_NATS = 6.0  # of a peak that measures the speed
+LEAST_SHARE = 0.2  # of the envelope's highest line, for a speed that shows nowhere else
 PEAK_ERROR_BINS = 0.45  # the standard error of a peak's place, times the root of its SNR
 
 STEADY_NATS = 12.0
@@ -88,7 +90,9 @@ def refine_speed(
 
     measured = _from_peaks(speeds[best], raw, envelope, trust, grid)
     is_outside = measured and abs(measured[0] / speed.hz - 1) > 1.05 * speed.tolerance
-    if measured is None or is_outside or strength < CONFIRMING_STRENGTH:
+    in_raw = np.interp(speeds[best] * HARMONICS[:2], hz, raw.nats).max() > LEAST_NATS / 2
+    is_real = in_raw or any(_is_deep(one, speeds[best]) for one in channels)
+    if measured is None or is_outside or strength < CONFIRMING_STRENGTH or not is_real:
         return replace(speed, strength=0.0, error=speed.tolerance / 2.5)
     found_hz, error = measured
     return replace(
@@ -163,6 +167,14 @@ def _highest(channels: Sequence[EnvelopeSpectra], points: int) -> tuple[_Spectru
     )
 
 
+def _is_deep(spectra: EnvelopeSpectra, hz: float) -> bool:
+    """Strong impacts bring faint lines of their own, and one of those may lie near the speed."""
+    first, point = round(hz / 2 / spectra.step_hz), round(hz / spectra.step_hz)
+    band = spectra.snr[first:].max(axis=0).argmax()
+    power = spectra.snr[:, band] * spectra.floor[:, band]
+    return bool(power[point - 1 : point + 2].max() >= LEAST_SHARE**2 * power[first:].max())
+
+
 def _from_peaks(
     near_hz: float, raw: _Spectrum, envelope: _Spectrum, trust: np.ndarray, grid: EnvelopeSpectra
 ) -> tuple[float, float] | None:
@@ -179,7 +191,7 @@ def _from_peaks(
             leeway = np.inf
         for harmonic in (1, 2):
             top = peak_near(spectrum.snr, harmonic * near_hz, grid)
-            if top is None or spectrum.nats[point := round(top)] < 6:
+            if top is None or spectrum.nats[point := round(top)] < LEAST_NATS:
                 continue
             if abs(top * grid.step_hz / harmonic - so_far) > leeway:
                 continue

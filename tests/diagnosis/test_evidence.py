@@ -50,7 +50,8 @@ def test_bursts_give_their_spacing_away(rng):
     for start in rng.uniform(0, 2.9, 40):
         impacts[np.rint((start + np.arange(4) / 140) * FS).astype(int)] = 40
     ringing = scipy.signal.lfilter(*scipy.signal.iirpeak(3000, 4, FS), impacts)
-    peak = find_bursts(spectra(ringing + 0.3 * rng.standard_normal(len(TIME))), 150)
+    noisy = spectra(ringing + 0.3 * rng.standard_normal(len(TIME)))
+    peak = find_bursts(noisy, 150, limits=(0.9, 1.1))
     assert peak.hz == pytest.approx(140, rel=0.01)
 
 

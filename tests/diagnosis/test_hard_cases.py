@@ -47,6 +47,39 @@ def test_a_wrong_typed_speed_names_no_wrong_part(fault, true, typed, seed):
     assert diagnose(made.signal, fs=made.fs, rpm=typed).verdict in (fault, "bearing", "unclear")
 
 
+@pytest.mark.parametrize(
+    ("true_order", "load_zone", "typed_order"),
+    [(SIX_205.bpfi, 0.9, SIX_205.bpfo), (SIX_205.bpfo, 0, SIX_205.bpfi)],
+    ids=["inner as outer", "outer as inner"],
+)
+def test_sidebands_expose_a_wrong_speed_that_no_shaft_tone_does(true_order, load_zone, typed_order):
+    fault = impacts(25 * true_order) * (1 + load_zone * np.cos(2 * np.pi * 25 * TIME))
+    signal = machine(0, ()) + fault
+    assert diagnose(signal, rpm=1500).verdict in ("inner", "outer")
+    wrong = diagnose(signal, rpm=1500 * true_order / typed_order)
+    assert wrong.verdict in ("bearing", "unclear")
+    assert "--rpm" in wrong.reason
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_impacts_on_whole_samples_fake_no_speed(seed):
+    hz = 25 * SIX_205.bpfo * np.random.default_rng(seed).uniform(0.99, 1.01)
+    train = np.diff(np.floor(TIME * hz), prepend=0)
+    ringing = scipy.signal.lfilter(*scipy.signal.iirpeak(5100, 8, FS), train)
+    assert diagnose(machine(0, ()) + 2 * ringing / ringing.std(), rpm=1500).verdict == "outer"
+
+
+def test_unequal_elements_make_no_second_fault_of_an_outer_race():
+    fault = impacts(25 * SIX_205.bpfo, size=2, slip=0.0005)
+    fault *= 1 + 0.35 * np.cos(2 * np.pi * 25 * SIX_205.ftf * TIME)
+    found = diagnose(machine(1500) + fault, rpm=1500)
+    assert (found.verdict, found.second) == ("outer", None)
+
+
+def test_a_two_pole_motor_is_not_taken_for_hum():
+    assert diagnose(machine(2960, (40, 4, 1)), rpm=2960).verdict == "no_fault"
+
+
 @pytest.mark.parametrize("fault", ["healthy", "outer", "inner", "ball"])
 @pytest.mark.parametrize("rpm", [640, 910, 1430])
 def test_the_speed_is_found_within_a_range(fault, rpm):
@@ -74,10 +107,10 @@ def test_a_planet_bearing_is_judged():
     assert diagnose(signal, rpm=900, bearing=None, orders=orders).verdict == "outer"
 
 
-@pytest.mark.parametrize("teeth", [None, (23, 61)])
-def test_a_broken_tooth_is_no_cage_fault(teeth):
-    mesh = np.sin(2 * np.pi * 23 * 25 * TIME) if teeth is None else 0
-    signal = machine(1500) + mesh + impacts(25 * 23 / 61, slip=0)
+@pytest.mark.parametrize(("teeth", "mesh"), [(None, 1), (None, 0), ((23, 61), 0)])
+def test_a_broken_tooth_is_no_cage_fault(teeth, mesh):
+    signal = machine(1500) + mesh * np.sin(2 * np.pi * 23 * 25 * TIME)
+    signal += impacts(25 * 23 / 61, slip=0)
     found = diagnose(signal, rpm=1500, bearing="6203", teeth=teeth)
     assert found.verdict in ("unclear", "no_fault")
 

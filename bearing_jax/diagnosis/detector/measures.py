@@ -17,7 +17,8 @@ from bearing_jax.signal.envelope_spectra import KEEPS_TONES
 
 DEPTH_HARMONICS = 4
 KEPT_TONE_DEPTH = 0.5  # beating tones modulate deeply, so a depth among them counts for less
-FAINTEST_HUMP, LEAST_HUMP_SHARE = 0.1, 0.22  # of a band's power, over the broadband noise
+SHARPER_THAN_BEATS = 0.3  # but in full with this sharpness, which takes many tones
+FAINTEST_HUMP, LEAST_HUMP_SHARE = 0.1, 0.17  # of a band's power, over the broadband noise
 CAGE_SLIP = 0.015
 LINE_BINS = 1.5  # that a sharp line's power is spread over
 
@@ -90,12 +91,14 @@ def measure(grid: Grid, evidence: jax.Array, targets: Targets, family: Combs) ->
     sums = comb_score(evidence[grid.index_of(frequency * grid.harmonics(HARMONICS))])
     shows = (sums >= sums.max() / 2).at[band].set(True)
     depths, with_floor = _depths(grid, frequency)
-    depths *= jnp.where(KEEPS_TONES, KEPT_TONE_DEPTH, 1).astype(depths.dtype)
+    own = amplitudes(frequency * grid.harmonics(12))
+    sharpness = own[4:].mean() / (own[:3].max() + 1e-9)
+    among_tones = jnp.clip(sharpness / SHARPER_THAN_BEATS, KEPT_TONE_DEPTH, 1)
+    depths *= jnp.where(KEEPS_TONES, among_tones, 1)
 
     is_hump = (grid.over_noise > FAINTEST_HUMP) & ~KEEPS_TONES
     hump_share = grid.over_noise.clip(LEAST_HUMP_SHARE)
 
-    own = amplitudes(frequency * grid.harmonics(12))
     carriers = frequency * grid.harmonics(3)
     around = amplitudes(carriers[:, None] + grid.turn * grid.steps(-2, -1, 1, 2)[None])
     two_orders_away = around[:, ::3].sum(axis=0).min() / (own[:3].sum() + 1e-9)
@@ -110,7 +113,7 @@ def measure(grid: Grid, evidence: jax.Array, targets: Targets, family: Combs) ->
         unmasked_depth=jnp.where(is_hump, depths / hump_share, 0)[band],
         depths=with_floor,
         kurtosis=jnp.max(jnp.where(shows & ~KEEPS_TONES, grid.kurtosis, 0)),
-        sharpness=own[4:].mean() / (own[:3].max() + 1e-9),
+        sharpness=sharpness,
         prominence=own[:3].sum() / (around.mean(axis=1).sum() + 1e-9),
         over_far_sidebands=own[0] / (around[0, ::3].max() + 1e-9),
         likeness_to_knock=jnp.minimum(two_orders_away, at_2x),

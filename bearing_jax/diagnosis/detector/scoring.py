@@ -116,7 +116,7 @@ def score(
     # Broadband noise makes a faint fault's lines shallow too. Very clear ones are allowed for it.
     unmasked = measures.unmasked_depth / settings.least_unmasked_depth
     # Averaging makes a depth reliable, so a long recording needs half the score for that.
-    sure_score = settings.sure_score * (1 + grid.averages**-0.5) / 2
+    sure_score = settings.unmasked_score * (1 + grid.averages**-0.5) / 2
     fullness = jnp.maximum(fullness, jnp.minimum(unmasked, measures.score / sure_score))
     strength = measures.score.clip(0) * jnp.minimum(fullness / settings.full_depth, 1)
     # Neither noise nor a sound bearing comes near twice the full depth.
