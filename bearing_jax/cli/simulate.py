@@ -6,18 +6,21 @@ from typing import Annotated, Any
 import typer
 
 from bearing_jax.cli import options
+from bearing_jax.cli.progress import shown_progress
 from bearing_jax.core.errors import InputError
 from bearing_jax.machine.bearings import BEARINGS
 
 Velocity = Annotated[float, typer.Option(help="Add this fault, at this many mm/s RMS.")]
 Acceleration = Annotated[float, typer.Option(help="Add this fault, at this many g RMS.")]
+PLANT_OPTIONS = ("machines", "months", "seconds", "fs", "seed")
 
 
 def simulate(
+    context: typer.Context,
     output: Annotated[
         Path,
         typer.Option(
-            "--output", "-o", help="A .mat, .npy, .csv or .wav file; or a folder, for a whole rig."
+            "--output", "-o", help="A .mat, .npy, .csv or .wav file; or a folder, for several."
         ),
     ],
     fault: Annotated[
@@ -42,6 +45,11 @@ def simulate(
     geometry: options.Geometry = None,
     catalogue: options.Catalogue = None,
     outer_ring_turns: options.OuterRingTurns = False,
+    plant: Annotated[
+        bool, typer.Option("--plant", help="Write a small plant for `route`, with its table.")
+    ] = False,
+    machines: Annotated[int, typer.Option(help="The number of machines in a plant.")] = 8,
+    months: Annotated[int, typer.Option(help="The number of a plant's monthly rounds.")] = 9,
     snapshots: Annotated[
         int | None, typer.Option(help="Write this many days of a machine whose fault grows.")
     ] = None,
@@ -68,13 +76,16 @@ def simulate(
     ] = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Simulate one recording, a labelled rig or a machine's history. The default is a 6205."""
+    """Simulate one recording, a labelled rig, a machine's history or a plant."""
     import bearing_jax as bj
     from bearing_jax.datasets.simulation.machine_faults import MACHINE_FAULTS
     from bearing_jax.datasets.simulation.simulator import FAULTS, faults_in
     from bearing_jax.io.outputs import check_outputs, note_written
     from bearing_jax.machine.machine import check_one_bearing_and_speed
 
+    if plant or {"machines", "months"} & _given(context).keys():
+        _write_plant(output, _given(context))
+        return
     machine = options.machine_from(
         bearing=bearing,
         orders=orders,
@@ -122,3 +133,22 @@ def simulate(
         rig = bj.simulate_rig(fault or FAULTS, bearings=bearings, seed=seed, **settings)
         manifest = bj.write_rig(output, rig, replaceable=True)
         print(f"Wrote {len(rig)} recordings and {manifest}")
+
+
+def _given(context: typer.Context) -> dict[str, Any]:
+    """Return the options that were typed, since a plant has defaults of its own."""
+    sources = {name: context.get_parameter_source(name) for name in context.params}
+    typed = (name for name, source in sources.items() if source and source.name != "DEFAULT")
+    return {name: context.params[name] for name in typed if name not in ("output", "plant")}
+
+
+def _write_plant(folder: Path, settings: dict[str, Any]) -> None:
+    import bearing_jax as bj
+
+    if unused := [name.replace("_", "-") for name in settings if name not in PLANT_OPTIONS]:
+        raise InputError(f"a plant has its own machines and faults; leave out --{unused[0]}")
+    if folder.suffix and not folder.is_dir():
+        raise InputError(f"a plant is a folder of files; give -o a folder's name, not {folder}")
+    with shown_progress() as progress:
+        table = bj.write_plant(folder, progress=progress, **settings)
+    print(f"Wrote a plant and its table. Try: bearing-jax route {table} --report plant.html")
