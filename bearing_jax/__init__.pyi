@@ -16,7 +16,8 @@ from .datasets.simulation.rig import write_history as write_history
 from .datasets.simulation.rig import write_rig as write_rig
 from .datasets.simulation.simulator import Simulation as Simulation
 from .datasets.simulation.simulator import simulate as simulate
-from .decomposition.vmd import Decomposition as Decomposition
+from .decomposition.batches import Decomposition as Decomposition
+from .decomposition.vmd import mvmd as mvmd
 from .decomposition.vmd import vmd as vmd
 from .denoising.denoise import Denoised as Denoised
 from .denoising.denoise import History as History

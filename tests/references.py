@@ -5,22 +5,31 @@ import scipy.signal
 
 
 def textbook_vmd(signal, modes, alpha, sweeps, tau=0.0, starts=None, dc=False):
-    """Algorithm 2 of Dragomiretskiy and Zosso on the mirrored signal's complex spectrum."""
+    """Algorithm 2 of Dragomiretskiy and Zosso on the mirrored signal's complex spectrum.
+
+    On (channels, samples) it is algorithm 1 of Rehman and Aftab.
+    """
     signal = np.asarray(signal, np.float64)
-    length, half = len(signal), len(signal) // 2
-    mirrored = np.concatenate([signal[:half][::-1], signal, signal[half:][::-1]])
-    spectrum, freq = np.fft.rfft(mirrored)[:length], np.arange(length) / (2 * length)
+    length, half = signal.shape[-1], signal.shape[-1] // 2
+    mirrored = np.concatenate(
+        [signal[..., :half][..., ::-1], signal, signal[..., half:][..., ::-1]], -1
+    )
+    spectrum, freq = np.fft.rfft(mirrored)[..., :length], np.arange(length) / (2 * length)
     centers = np.array(0.5 * np.arange(modes) / modes if starts is None else starts, float)
-    parts, multiplier = np.zeros((modes, length), complex), np.zeros(length, complex)
+    parts, multiplier = np.zeros((modes, *signal.shape), complex), np.zeros_like(spectrum)
+    alphas = np.broadcast_to(alpha, modes)
     for _ in range(sweeps):
         for k in range(modes):
             others = parts.sum(axis=0) - parts[k]
-            parts[k] = (spectrum - others + multiplier / 2) / (1 + alpha * (freq - centers[k]) ** 2)
+            parts[k] = (spectrum - others + multiplier / 2) / (
+                1 + alphas[k] * (freq - centers[k]) ** 2
+            )
             if k or not dc:
-                centers[k] = np.average(freq, weights=np.abs(parts[k]) ** 2)
+                power = np.abs(np.atleast_2d(parts[k])) ** 2
+                centers[k] = np.average(freq, weights=power.sum(axis=0))
         multiplier += tau * (spectrum - parts.sum(axis=0))
     order = np.argsort(centers)
-    return np.fft.irfft(parts, 2 * length)[order, half : half + length], centers[order]
+    return np.fft.irfft(parts, 2 * length)[order, ..., half : half + length], centers[order]
 
 
 def envelope_entropy(modes):

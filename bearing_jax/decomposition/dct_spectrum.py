@@ -46,13 +46,15 @@ def padded_length(length: int) -> int:
     return -(-length // step) * step
 
 
-def analyse(signal: Any, dtype: Any) -> tuple[Any, Any]:
-    """Return the padded DCT of a signal scaled to a peak of one, and that scale.
+def analyse(signal: Any, dtype: Any, peak_axes: int | tuple[int, ...] = -1) -> tuple[Any, Any]:
+    """Return the padded DCT of a signal scaled to a peak of one over `peak_axes`, and that scale.
 
     NumPy arrays go through SciPy, which needs no compilation for a new length.
     """
     xp, fft = (np, scipy.fft) if isinstance(signal, np.ndarray) else (jnp, jax.scipy.fft)
-    peak = xp.max(xp.abs(signal), axis=-1, keepdims=True)
+    # The scale cancels, so it needs no gradient.
+    values = signal if xp is np else jax.lax.stop_gradient(signal)
+    peak = xp.max(xp.abs(values), axis=peak_axes, keepdims=True)
     scale = xp.where(peak > 0, peak, 1)
     length = signal.shape[-1]
     # An offset would spread its rounding error over every bin, so it is put in afterwards.
@@ -76,11 +78,15 @@ def synthesise(coefficients: Any, length: int) -> Any:
 
 
 def prepare(coefficients: jax.Array, length: Any) -> Spectrum:
-    """Find the power of one row from `analyse`, at every bin and on each coarse grid."""
-    bins, dtype = coefficients.size, coefficients.dtype
+    """Find the power of one row from `analyse`, at every bin and on each coarse grid.
+
+    A row of (channels, bins) gives the sum of its channels' power, which makes VMD multivariate.
+    """
+    bins, dtype = coefficients.shape[-1], coefficients.dtype
     length = jnp.asarray(length, dtype)
-    power = coefficients**2
-    power /= jnp.maximum(power.sum(), jnp.finfo(dtype).tiny)
+    power = jnp.sum(coefficients.reshape(-1, bins) ** 2, axis=0)
+    # The sweeps do not depend on the power's scale, so it needs no gradient.
+    power /= jax.lax.stop_gradient(jnp.maximum(power.sum(), jnp.finfo(dtype).tiny))
     coarse = [
         (
             quadrature.positions(bins, count).astype(dtype) / (2 * length),

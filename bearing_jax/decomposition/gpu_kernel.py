@@ -1,6 +1,8 @@
 """The sweeps as one Pallas Mosaic GPU kernel: a thread block a signal, gains in registers."""
 
+import logging
 import os
+from functools import cache
 from typing import Any
 
 import jax
@@ -10,18 +12,42 @@ from jax.custom_batching import custom_vmap
 from bearing_jax.decomposition.sweeps import Controls, Layout, Solution, run_sweeps
 from bearing_jax.runtime.devices import default_device
 
+log = logging.getLogger(__name__)
+
 MAX_GAINS = 32_768  # modes x frequencies; beyond it spilled registers cost more than fusing saves
 
 
-def supports(power: jax.Array, starts: jax.Array) -> bool:
+def supports(power: jax.Array, starts: jax.Array, controls: Controls) -> bool:
     """Tell whether the kernel runs here: on a Hopper GPU, with float32 gains that fit."""
+    operands = jax.tree.map(
+        lambda leaf: jax.ShapeDtypeStruct(jnp.shape(leaf), jnp.result_type(leaf)),
+        (power, power, starts, controls),
+    )
     return (
-        getattr(default_device(), "compute_capability", None) == "9.0"
-        and jax.__version_info__ >= (0, 11)
+        on_hopper()
         and os.environ.get("BEARING_JAX_KERNEL") != "xla"
         and power.dtype == jnp.float32
         and power.size * starts.size <= MAX_GAINS
+        and _compiles(*operands)
     )
+
+
+def on_hopper() -> bool:
+    """Tell whether the device is a Hopper GPU, under a JAX that has the kernel's interface."""
+    capability = getattr(default_device(), "compute_capability", None)
+    return capability == "9.0" and jax.__version_info__ >= (0, 11)
+
+
+@cache
+def _compiles(*operands: Any) -> bool:
+    """Try the kernel alone, since a failure inside the caller's own `jit` could not be caught."""
+    try:
+        jax.jit(run_fused).lower(*operands).compile()
+    except Exception as error:  # Pallas, MLIR and the CUDA tools each raise their own
+        reason = f"{type(error).__name__}: {error}".splitlines()[0]
+        log.warning("The Hopper kernel did not compile, so VMD runs in XLA (%s).", reason)
+        return False
+    return True
 
 
 def run_fused(freq: jax.Array, power: jax.Array, starts: jax.Array, controls: Controls) -> Solution:

@@ -24,10 +24,11 @@ def random(slots: int, spectrum: Spectrum, seed: Any) -> jax.Array:
 
 def peaks(slots: int, spectrum: Spectrum, alpha: Any, first_free: Any) -> jax.Array:
     """Take the strongest bin, then the strongest in what a mode there would leave, and so on."""
+    alphas = jnp.broadcast_to(jnp.asarray(alpha), (slots,))
 
     def take(power: jax.Array, slot: jax.Array) -> tuple[jax.Array, jax.Array]:
         center = jnp.where(slot < first_free, 0, spectrum.freq[jnp.argmax(power)])
-        penalty = alpha * (spectrum.freq - center) ** 2
+        penalty = alphas[slot] * (spectrum.freq - center) ** 2
         return power * (penalty / (1 + penalty)) ** 2, center
 
     _, centers = jax.lax.scan(take, spectrum.power, jnp.arange(slots, dtype=jnp.int32))

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 
 from bearing_jax.decomposition import gpu_kernel, quadrature
 from bearing_jax.decomposition.dct_spectrum import Spectrum
+from bearing_jax.decomposition.gradients import with_gradients
 from bearing_jax.decomposition.sweeps import Controls, Solution, run_sweeps
 from bearing_jax.runtime.devices import batched_cond
 
@@ -14,19 +15,24 @@ from bearing_jax.runtime.devices import batched_cond
 ACCEPTED_ERROR = {4: 1e-4, 8: 1e-9}
 
 
+@with_gradients
+def _launch(freq: jax.Array, power: jax.Array, starts: jax.Array, controls: Controls) -> Solution:
+    if not gpu_kernel.supports(power, starts, controls):
+        return run_sweeps(freq, power, starts, controls)
+    return jax.lax.platform_dependent(
+        freq, power, starts, controls, cuda=gpu_kernel.run_fused, default=run_sweeps
+    )
+
+
 def solve(spectrum: Spectrum, starts: jax.Array, controls: Controls) -> Solution:
     """Return each mode's gain at every bin. Mode k is the one that began at start k."""
     (freq, power), *finer = spectrum.grids
-    if gpu_kernel.supports(power, starts):
-        solution = jax.lax.platform_dependent(
-            freq, power, starts, controls, cuda=gpu_kernel.run_fused, default=run_sweeps
-        )
-    else:
-        solution = run_sweeps(freq, power, starts, controls)
+    solution = _launch(freq, power, starts, controls)
     if not finer:
         return solution
 
-    estimate = partial(quadrature.error_estimate, freq=freq, weights=power, alpha=controls.alpha)
+    alpha = jnp.max(jnp.asarray(controls.alpha))
+    estimate = partial(quadrature.error_estimate, freq=freq, weights=power, alpha=alpha)
     errors = jax.vmap(estimate)(solution.gains, solution.centers)
     in_use = jnp.arange(starts.size, dtype=jnp.int32) < controls.modes
     too_coarse = ~jnp.all(errors < ACCEPTED_ERROR[power.dtype.itemsize], where=in_use)

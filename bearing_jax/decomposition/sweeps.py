@@ -27,7 +27,7 @@ class Controls(NamedTuple):
 
     Attributes:
         modes: How many of the starting centres are in use. The others' gains stay near zero.
-        alpha: The bandwidth penalty.
+        alpha: The bandwidth penalty, or a tuple with one for each starting centre.
         tol: The change at which to stop. None compiles the stopping rule away.
         max_iter: The most sweeps to run.
         tau: The multiplier's step. None compiles the multiplier away.
@@ -40,6 +40,19 @@ class Controls(NamedTuple):
     max_iter: Any
     tau: Any = None
     first_free: Any = 0
+
+    def alpha_of(self, slot: int) -> Any:
+        """Return one mode's bandwidth penalty."""
+        return self.alpha[slot] if isinstance(self.alpha, tuple) else self.alpha
+
+
+class State(NamedTuple):
+    """What one sweep hands to the next."""
+
+    gains: Any
+    centers: Any
+    rest: Any  # r above
+    multiplier: Any  # half of it; None without `tau`
 
 
 class Solution(NamedTuple):
@@ -73,17 +86,29 @@ STACKED = Layout(
 )
 
 
-def run_sweeps(
-    freq: jax.Array, power: jax.Array, starts: Any, controls: Controls, layout: Layout = STACKED
-) -> Solution:
-    """Sweep until sum_k |du_k|^2 / |u_k|^2 a sweep falls below `tol`, or `max_iter` is reached."""
+def first_state(
+    power: jax.Array, starts: Any, controls: Controls, layout: Layout = STACKED
+) -> State:
+    """Start with empty modes."""
+    zero = power * 0
+    return State(
+        gains=layout.pack([zero for _ in range(len(starts))]),
+        centers=starts,
+        rest=zero + 1,
+        multiplier=None if controls.tau is None else zero,
+    )
+
+
+def sweeper(
+    freq: jax.Array, power: jax.Array, slots: int, controls: Controls, layout: Layout = STACKED
+) -> Callable[[Any, State], State]:
+    """Make the body of a `fori_loop` that sweeps once. `gradients.py` holds its transpose."""
     limits = jnp.finfo(power.dtype)
     tiny = float(limits.tiny)
-    slots = range(len(starts))
     # A power of two this large hands r on unchanged, and leaves a gain whose square underflows.
     closed = power.dtype.type(2.0 ** (limits.maxexp * 9 // 16))
-    shut = [jnp.where(k < controls.modes, power.dtype.type(0), closed) for k in slots]
-    free = layout.pack([jnp.asarray(k >= controls.first_free) for k in slots])
+    shut = [jnp.where(k < controls.modes, power.dtype.type(0), closed) for k in range(slots)]
+    free = layout.pack([jnp.asarray(k >= controls.first_free) for k in range(slots)])
 
     def recenter(gain: jax.Array, center: jax.Array, is_free: jax.Array) -> jax.Array:
         energy = layout.dot(gain * gain, power)
@@ -92,18 +117,30 @@ def run_sweeps(
         shift = moment / jnp.maximum(energy, tiny)
         return jnp.where(is_free & (energy > tiny), center + shift, center)
 
-    def sweep(_: Any, state: tuple) -> tuple:
+    def sweep(_: Any, state: State) -> State:
         gains, centers, rest, multiplier = state
         updated = []
-        for k in slots:
-            penalty = controls.alpha * (freq - centers[k]) ** 2 + shut[k]
+        for k in range(slots):
+            penalty = controls.alpha_of(k) * (freq - centers[k]) ** 2 + shut[k]
             updated.append((gains[k] + rest) / (1 + penalty))
             rest = updated[k] * penalty
         gains = layout.pack(updated)
         if controls.tau is not None:
             ascent = controls.tau / 2 * (rest + multiplier)
             rest, multiplier = rest + ascent, multiplier - ascent
-        return gains, layout.each(recenter, gains, centers, free), rest, multiplier
+        return State(gains, layout.each(recenter, gains, centers, free), rest, multiplier)
+
+    return sweep
+
+
+def run_sweeps(
+    freq: jax.Array, power: jax.Array, starts: Any, controls: Controls, layout: Layout = STACKED
+) -> Solution:
+    """Sweep until sum_k |du_k|^2 / |u_k|^2 a sweep falls below `tol`, or `max_iter` is reached."""
+    limits = jnp.finfo(power.dtype)
+    tiny = float(limits.tiny)
+    slots = len(starts)
+    sweep = sweeper(freq, power, slots, controls, layout)
 
     def relative_change(new: jax.Array, old: jax.Array) -> jax.Array:
         energy = layout.dot(new * new, power)
@@ -113,17 +150,15 @@ def run_sweeps(
         before, done, _ = loop
         count = jnp.minimum(SWEEPS_PER_CHECK, controls.max_iter - done)
         after = jax.lax.fori_loop(jnp.int32(0), count, sweep, before)
-        changes = layout.each(relative_change, after[0], before[0])
-        change = sum(changes[k] for k in slots) / (count * count).astype(power.dtype)
+        changes = layout.each(relative_change, after.gains, before.gains)
+        change = sum(changes[k] for k in range(slots)) / (count * count).astype(power.dtype)
         return after, done + count, change
 
     def unsettled(loop: tuple) -> jax.Array:
         _, done, change = loop
         return (done < controls.max_iter) & (change >= controls.tol)
 
-    zero = power * 0
-    multiplier = None if controls.tau is None else zero
-    start = layout.pack([zero for _ in slots]), starts, zero + 1, multiplier
+    start = first_state(power, starts, controls, layout)
     if controls.tol is None:
         gains, centers, _, _ = jax.lax.fori_loop(jnp.int32(0), controls.max_iter, sweep, start)
         never = controls.max_iter < 0  # False, as an array of the launcher's own kind

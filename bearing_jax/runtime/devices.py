@@ -68,13 +68,14 @@ def vmap_rows(function: Callable, rows: Any) -> Any:
 
 
 @custom_vmap
-def _any_in_batch(flags: jax.Array) -> jax.Array:
-    return jnp.any(flags)
+def largest_in_batch(values: jax.Array) -> jax.Array:
+    """Return the largest count or flag among the rows of every `vmap` around this call."""
+    return jnp.max(values)
 
 
-@_any_in_batch.def_vmap
-def _any_over_rows(_size: int, _batched: Any, flags: jax.Array) -> tuple[jax.Array, bool]:
-    return _any_in_batch(flags), False
+@largest_in_batch.def_vmap
+def _largest_over_rows(_size: int, _batched: Any, values: jax.Array) -> tuple[jax.Array, bool]:
+    return largest_in_batch(values), False
 
 
 def batched_cond(needed: jax.Array, costly: Callable[[], Any], cheap: Callable[[], Any]) -> Any:
@@ -86,7 +87,7 @@ def batched_cond(needed: jax.Array, costly: Callable[[], Any], cheap: Callable[[
     def merged() -> Any:
         return jax.tree.map(lambda yes, no: jnp.where(needed, yes, no), costly(), cheap())
 
-    return jax.lax.cond(_any_in_batch(needed), merged, cheap)
+    return jax.lax.cond(largest_in_batch(needed), merged, cheap)
 
 
 def over_devices(function: Callable, rows: Any, devices: tuple) -> Any:

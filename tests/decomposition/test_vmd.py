@@ -84,6 +84,15 @@ def test_other_starts_match_the_textbook(init, starts):
     assert worst_gap(exactly(signal, init=init, fs=1000, max_iter=60).modes, expected) < 1e-3
 
 
+@pytest.mark.parametrize("length", [1024, LONG])
+def test_each_mode_can_have_its_own_alpha(length):
+    signal, alphas, starts = mixture(length), [8000, 300, 2000, 900], [0.4, 0.1, 0.02, 0.25]
+    expected, _ = textbook_vmd(signal, 4, alphas, 60, starts=starts)
+    for given_alphas in (alphas, np.array(alphas), jnp.array(alphas)):
+        found = exactly(signal, alpha=given_alphas, init=starts, max_iter=60)
+        assert worst_gap(found.modes, expected) < 1e-3
+
+
 def test_peak_starts_find_crowded_tones_at_once():
     found = exactly(tones(1024, 0.3, 0.34, 0.38, 0.42), init="peak", max_iter=2)
     np.testing.assert_allclose(found.centers, [0.3, 0.34, 0.38, 0.42], atol=1e-3)
@@ -195,6 +204,8 @@ def test_memory_does_not_grow_with_the_sweeps():
         (np.ones(64), {"modes": 2.5}, "modes"),
         (np.ones(64), {"alpha": -1}, "alpha"),
         (np.ones(64), {"alpha": [1, 2]}, "vmap"),
+        (np.ones(64), {"alpha": [1, -2], "modes": 2}, "positive"),
+        (np.ones(64), {"alpha": np.ones((2, 2)), "modes": 2}, "one number"),
         (np.ones(64), {"tau": 9}, "diverge"),
         (np.ones(64), {"max_iter": 0}, "max_iter"),
         (np.ones(64), {"init": "best"}, "uniform"),
