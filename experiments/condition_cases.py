@@ -39,7 +39,9 @@ class Shaft(NamedTuple):
 
     def tone(self, order, g):
         is_recorded = order * self.hz < 0.45 * self.fs
-        return is_recorded * g * 2**0.5 * np.sin(2 * np.pi * (order * self.turns + self.rng.random()))
+        return (
+            is_recorded * g * 2**0.5 * np.sin(2 * np.pi * (order * self.turns + self.rng.random()))
+        )
 
     def orders(self, mm_s):
         return sum(self.tone(k, size * 2 * np.pi * k * self.hz / G) for k, size in mm_s.items())
@@ -72,7 +74,9 @@ def machine(seed, kind=None):
         hz = np.exp(rng.uniform(np.log(200), np.log(3000))) / 60
     fs = float(rng.choice([10_240, 12_800, 20_000, 25_600]))
     seconds = np.arange(int(fs * max(rng.choice([1, 1.28, 2, 4]), 20 / hz))) / fs
-    wander = 10 ** rng.uniform(-4.5, -2.8) * np.sin(seconds * rng.uniform(0.3, 3) + 7 * rng.random())
+    wander = 10 ** rng.uniform(-4.5, -2.8) * np.sin(
+        seconds * rng.uniform(0.3, 3) + 7 * rng.random()
+    )
     shaft = Shaft(hz, np.cumsum(1 + wander) * hz / fs, seconds, fs, rng)
     (power_kw, foundation), alarm = list(ALARMS_MM_S.items())[rng.integers(4)]
     known = {"fs": fs, "rpm": round(60 * hz * (1 + rng.uniform(-0.03, 0.03) * rng.integers(2)))}

@@ -24,12 +24,14 @@ class Analysis(NamedTuple):
         spectra: Their envelope spectra, on one grid.
         stated: The speed before the signals refined it.
         speed: The speed as they show it.
+        rows: Their samples, as if the shaft had held that speed.
     """
 
     members: list[int]
     spectra: list[EnvelopeSpectra]
     stated: Speed
     speed: Speed
+    rows: np.ndarray
 
 
 def analyse(
@@ -64,7 +66,7 @@ def _analyse_rows(
 ) -> Analysis:
     def on_grid(rows: np.ndarray, stated: Speed) -> Analysis:
         spectra = [envelope_spectra(row, fs, unit_order * stated.hz) for row in rows]
-        return Analysis(members, spectra, stated, refine_speed(spectra, stated))
+        return Analysis(members, spectra, stated, refine_speed(spectra, stated), rows)
 
     rows, stated = follow_known_changes(rows, fs, speed)
     analysis = on_grid(rows, stated)

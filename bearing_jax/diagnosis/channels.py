@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from bearing_jax.core.errors import InputError
 from bearing_jax.core.recording import Channel
 from bearing_jax.core.samples import as_signal
@@ -51,12 +53,12 @@ def diagnose_channels(
     for analysis in analyses:
         lookalikes = lookalikes_of(analysis, machine, artefacts_hz)
         found = find_families(analysis, signatures, lookalikes)
-        for member, spectra, families in zip(
-            analysis.members, analysis.spectra, found, strict=True
+        for member, spectra, tracked, families in zip(
+            analysis.members, analysis.spectra, analysis.rows, found, strict=True
         ):
             index, quality, _ = usable[member]
             judge = Judge(families, spectra, analysis, machine, false_alarm_rate)
-            results[index] = _judged(channels[index], quality, judge)
+            results[index] = _judged(channels[index], quality, tracked, judge)
     return [results[index] for index in sorted(results)], analyses[0].speed
 
 
@@ -90,7 +92,9 @@ def _unjudged(channel: Channel, reason: str, machine: Machine) -> ChannelDiagnos
     )
 
 
-def _judged(channel: Channel, quality: Quality, judge: Judge) -> ChannelDiagnosis:
+def _judged(
+    channel: Channel, quality: Quality, tracked: np.ndarray, judge: Judge
+) -> ChannelDiagnosis:
     decision = _as_far_as_quality_allows(judge.decide(), quality)
     verdict_first = sorted(
         decision.by_fault, key=lambda fault: (fault != decision.verdict, -decision.scores[fault])
@@ -100,7 +104,7 @@ def _judged(channel: Channel, quality: Quality, judge: Judge) -> ChannelDiagnosi
     shown = at_faults if is_suspected else decision.others + at_faults
     assert channel.fs
     speed, machine = judge.analysis.speed, judge.machine
-    readings, spectrum = measure(quality.samples, channel.fs, channel.unit, speed, machine)
+    readings, spectrum = measure(quality.samples, channel.fs, channel.unit, speed, machine, tracked)
     readings = readings._replace(knocks_at_1x=bool(is_marked(judge.families.at_1x)))
     velocity_mm_s = readings.velocity if readings.calibrated else None
     grave = [one for one in quality.problems if one.hides_faults or one.fakes_faults]
@@ -132,9 +136,11 @@ def _judged(channel: Channel, quality: Quality, judge: Judge) -> ChannelDiagnosi
 
 
 def _has_impacts(judge: Judge) -> bool:
-    families = judge.families
-    at_rates = [one for one in families.found + families.synchronous if one.order > LOWEST_RACE]
-    return judge.is_impulsive or any(map(is_marked, at_rates))
+    """Whether there are impacts that may be a bearing's. A buzz of the mains is none."""
+    return judge.is_impulsive or any(
+        is_marked(family) and family.order > LOWEST_RACE and family.source in (None, "shaft")
+        for family in judge.families.found + judge.families.synchronous
+    )
 
 
 def _as_far_as_quality_allows(decision: Decision, quality: Quality) -> Decision:

@@ -46,6 +46,8 @@ def diagnose_recording(
         retake=retake,
         baseline=baseline.readings if baseline else None,
     )
+    dead = [f"{one.name} is not judged, as {one.reason}" for one in results if not one.readings]
+    assessment = assessment._replace(missing=assessment.missing + dead)
     shaft_hz, speed_source = _best_speed(speed, chosen)
     slowest, fastest = speed.relative_range
     rpm = 60 * shaft_hz

@@ -1,5 +1,6 @@
 """A spectrum from which the level of any band or line is read, as velocity or acceleration."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -7,9 +8,8 @@ import numpy as np
 import scipy.fft
 
 from bearing_jax.core.units import GRAVITY, UNITS, motion_of
-from bearing_jax.signal.spectra import power_of
 
-SEGMENT_SECONDS = 8.0  # parts a two-pole motor's 2X from twice the line frequency
+SEGMENT_SECONDS = 12.0  # parts a two-pole motor's 2X from twice the line frequency
 SEGMENT_TURNS = 32
 MM_PER_METRE = 1000
 LOBE_BINS = 2  # a Hann window spreads a line this far to each side
@@ -41,8 +41,12 @@ class LineSpectrum(NamedTuple):
 
     def bins(self, low_hz: float, high_hz: float) -> slice:
         """The bins whose middles lie in a band."""
-        first = max(int(np.ceil(low_hz / self.step_hz - 1e-6)), 0)
+        first = max(math.ceil(low_hz / self.step_hz - 1e-6), 0)
         return slice(first, max(int(high_hz / self.step_hz + 1e-6) + 1, first))
+
+    def velocity_in(self, low_hz: float, high_hz: float) -> float:
+        """The RMS velocity of a band, in mm/s."""
+        return math.sqrt(self.velocity[self.bins(low_hz, high_hz)].sum())
 
 
 def line_spectrum(
@@ -61,39 +65,49 @@ def line_spectrum(
     """
     seconds = max(SEGMENT_SECONDS, SEGMENT_TURNS / shaft_hz)
     size = scipy.fft.prev_fast_len(max(int(min(len(samples), seconds * fs)), 2), real=True)
-    window, ramp = _window_and_ramp(size)
+    window, ramp, squared_bins = _tables(size)
     spare = len(samples) - size
     hops = int(np.ceil(2 * spare / size - 0.1))
     starts = [spare * hop // hops for hop in range(hops + 1)] if hops > 0 else [spare // 2]
+    # Single precision halves the time, and holds 140 dB once the offset and the scale are out.
+    mean = float(samples.mean())
+    scale = float(samples.max()) - float(samples.min()) or 1.0
     power = np.zeros(size // 2 + 1)
     for start in starts:
-        segment = samples[start : start + size].astype(float)
+        segment = samples[start : start + size] - mean
+        segment *= 1 / scale
+        segment = segment.astype(np.float32, copy=False)
         # Integration would turn what leaks from an offset or a drift into a large velocity.
         segment -= segment.mean()
         segment -= np.einsum("i,i", segment, ramp) * ramp  # `@` would wake the BLAS threads
         segment *= window
-        power += power_of(scipy.fft.rfft(segment))
+        power += np.abs(scipy.fft.rfft(segment)) ** 2
 
     motion = motion_of(unit) or UNITS["g"]
-    power *= 2 * motion.si**2 / len(starts)
     power[0] = 0
-    squared_rate = (2 * np.pi * fs / size * np.arange(len(power)).clip(min=1)) ** 2
-    velocity = power / squared_rate if motion.integrations else power
-    acceleration = power if motion.integrations else power * squared_rate
+    to_si = 2 * (scale * motion.si) ** 2 / len(starts)
+    squared_step = (2 * np.pi * fs / size) ** 2
+    if motion.integrations:
+        velocity = power / squared_bins
+        velocity *= to_si / squared_step * MM_PER_METRE**2
+        power *= to_si / GRAVITY**2
+    else:
+        velocity = power * (to_si * MM_PER_METRE**2)
+        power *= squared_bins * (to_si * squared_step / GRAVITY**2)
     return LineSpectrum(
-        step_hz=fs / size,
-        velocity=velocity * MM_PER_METRE**2,
-        acceleration=acceleration / GRAVITY**2,
-        averages=len(starts),
+        step_hz=fs / size, velocity=velocity, acceleration=power, averages=len(starts)
     )
 
 
 @lru_cache(maxsize=4)
-def _window_and_ramp(size: int) -> tuple[np.ndarray, np.ndarray]:
-    """A Hann window that keeps the mean square, and a straight line of unit length."""
+def _tables(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A Hann window that keeps the mean square, a ramp of unit length, and the bins' squares."""
     window = np.sin(np.pi * np.arange(size) / size) ** 2
+    window /= np.sqrt(size * np.sum(window**2))
     ramp = np.linspace(-1, 1, size)
-    return window / np.sqrt(size * np.sum(window**2)), ramp / np.sqrt(np.sum(ramp**2))
+    ramp /= np.sqrt(np.sum(ramp**2))
+    bins = np.arange(size // 2 + 1.0).clip(min=1)
+    return window.astype(np.float32), ramp.astype(np.float32), bins**2
 
 
 def velocity_band(spectrum: LineSpectrum, shaft_hz: float) -> tuple[float, float]:

@@ -64,9 +64,10 @@ def action_for(
     is_stopped = priority != "watch"
     remedies = [REMEDIES[finding.kind][is_stopped] for finding in findings]
     if verdict not in ("no_fault", "unclear"):
-        defect = f"{DISPLAY_NAMES[verdict]} defect" if verdict in DISPLAY_NAMES else "defect"
-        remedy = f"replace the bearing ({defect})" if is_stopped else None
-        remedies.insert(0, remedy or f"order a spare for the bearing ({defect})")
+        bearing = "the damaged bearing"
+        if verdict in DISPLAY_NAMES:
+            bearing = f"the bearing ({DISPLAY_NAMES[verdict]} defect)"
+        remedies.insert(0, f"replace {bearing}" if is_stopped else f"order a spare for {bearing}")
     remedies = remedies[:MOST_REMEDIES]
     if cause or not remedies:
         remedies.append(f"find the cause of {cause or 'the vibration'}")

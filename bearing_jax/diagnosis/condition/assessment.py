@@ -1,14 +1,16 @@
 """One priority for a measuring point, from its levels, its bearing's verdict and its findings."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 from bearing_jax.core.priorities import Priority, most_urgent, urgency_of
 from bearing_jax.diagnosis.condition.actions import NO_UNIT, action_for
 from bearing_jax.diagnosis.condition.findings import findings_at
 from bearing_jax.diagnosis.condition.point import Point, priority_of_rise
-from bearing_jax.diagnosis.condition.readings import Readings
+from bearing_jax.diagnosis.condition.readings import Readings, Tone
 from bearing_jax.diagnosis.condition.results import Assessment, Finding
 from bearing_jax.diagnosis.condition.severity import (
+    TONE_ALLOWANCE,
     acceleration_has_risen,
     acceleration_priority,
     velocity_has_risen,
@@ -18,6 +20,11 @@ from bearing_jax.machine.machine import Machine
 from bearing_jax.signal.line_spectra import VELOCITY_BAND_HZ
 
 LONE_KNOCK = "one knock passes the peak's alert level; check the sensor's mounting and its cable"
+SKI_SLOPE = (
+    "most of the velocity is a drift at the bottom of its band, as from a sensor that is still "
+    "settling; let it settle, and check its cable"
+)
+WHOLE_ORDER = 0.05
 IN_ACCELERATION = ("lubrication", "gear", "looseness")  # the findings that explain a high one
 
 
@@ -51,7 +58,7 @@ def assess(
 
     cause = retake
     if priority != "retake":
-        cause = _unexplained(priority, by_velocity, by_acceleration, is_defect, findings)
+        cause = _unexplained(point, priority, by_velocity, by_acceleration, is_defect, findings)
     velocity, channel = point.worst(lambda one: one.velocity)
     known = point.calibrated
     return Assessment(
@@ -74,18 +81,34 @@ def _high_frequency(one: Readings) -> float | None:
 
 
 def _by_velocity(point: Point) -> Priority:
-    def velocity(one: Readings) -> float:
-        return one.velocity
-
     if not point.calibrated:
-        return priority_of_rise(point.rise(velocity))
-    by_change: Priority = "watch" if velocity_has_risen(point, velocity) else "ok"
-    return most_urgent([velocity_priority(point.worst(velocity).value, point.limits), by_change])
+        return priority_of_rise(point.rise(_own_velocity))
+    is_odd = velocity_has_risen(point, _own_velocity) or _high_below_band(point)
+    by_level = velocity_priority(point.worst(_own_velocity).value, point.limits)
+    return most_urgent([by_level, "watch" if is_odd else "ok"])
+
+
+def _own_velocity(one: Readings) -> float:
+    """The velocity without what a settling sensor adds."""
+    return math.sqrt(max(one.velocity**2 - one.ski_slope**2, 0))
+
+
+def _high_below_band(point: Point) -> Tone | None:
+    """A line under the band that would pass the alarm level. The zones leave it out."""
+    tone = point.readings[point.worst(_below_band).channel].below_band
+    return tone if point.calibrated and tone and tone.velocity >= point.limits.alarm_mm_s else None
+
+
+def _below_band(one: Readings) -> float | None:
+    return one.below_band.velocity if one.below_band else None
 
 
 def _by_acceleration(point: Point, is_defect: bool, is_unclear: bool, is_suspect: bool) -> Priority:
-    peak = point.worst(lambda one: one.recurring_peak).value
+    peak = point.worst(lambda one: one.lasting_peak).value
     high_frequency = point.worst(_high_frequency).value
+    if not (is_defect or is_suspect):
+        floor = point.worst(lambda one: one.floor).value
+        high_frequency = max(floor, high_frequency / TONE_ALLOWANCE)
     signs: list[Priority] = []
     if acceleration_has_risen(point, _high_frequency):
         signs.append("plan" if is_defect else "watch")
@@ -104,10 +127,16 @@ def _by_acceleration(point: Point, is_defect: bool, is_unclear: bool, is_suspect
 def _why_not_judged(point: Point) -> str | None:
     if not point.calibrated:
         return None if point.baseline else NO_UNIT
-    return LONE_KNOCK if point.worst(lambda one: one.peak).value >= point.limits.peak_g[0] else None
+    for one in point.readings.values():
+        if one.ski_slope and one.velocity >= point.limits.alarm_mm_s:
+            return SKI_SLOPE
+        if (one.lasting_peak or 0) < point.limits.peak_g[0] <= (one.peak or 0):
+            return LONE_KNOCK
+    return None
 
 
 def _unexplained(
+    point: Point,
     priority: Priority,
     by_velocity: Priority,
     by_acceleration: Priority,
@@ -117,11 +146,25 @@ def _unexplained(
     """Name the level that sets the priority, if no defect or finding accounts for it."""
     if by_velocity == priority and not any(one.kind != "lubrication" for one in findings):
         is_explained = urgency_of(by_acceleration) >= urgency_of(priority) and is_defect
-        return None if is_explained else "the high velocity"
+        return None if is_explained else _high_velocity(point)
     is_explained = is_defect or any(one.kind in IN_ACCELERATION for one in findings)
     if by_acceleration == priority and not is_explained:
         return "the impacts or the high-frequency noise"
     return None
+
+
+def _high_velocity(point: Point) -> str:
+    """Say where an unexplained velocity lies."""
+    worst = point.readings[point.worst(_own_velocity).channel]
+    tone = worst.strongest
+    if worst.velocity < point.limits.alarm_mm_s:
+        tone = _high_below_band(point) or tone
+    if tone is None:
+        return "the high velocity"
+    order = tone.hz / point.shaft_hz
+    if round(order) in point.machine.vanes and abs(order - round(order)) < WHOLE_ORDER:
+        return f"the high velocity at the vane-pass frequency ({round(order)}X)"
+    return f"the high velocity at {round(order, 2 if order < 1 else 1):g}X"
 
 
 def _missing(point: Point, readings: Mapping[str, Readings]) -> Iterator[str]:
@@ -138,10 +181,12 @@ def _missing(point: Point, readings: Mapping[str, Readings]) -> Iterator[str]:
         yield "the sample rate is too low for the top of the velocity's band, so it may read low"
     if worst.band_hz[0] > point.shaft_hz:
         yield "the recording is too short to hold 1X, so the velocity may read low"
-    if worst.is_ski_slope and worst.velocity >= point.limits.alarm_mm_s:
+    if worst.ski_slope and worst.velocity >= point.limits.alarm_mm_s:
+        yield SKI_SLOPE
+    if tone := _high_below_band(point):
         yield (
-            "most of the velocity is noise at the bottom of its band, which a settling or noisy "
-            "sensor also makes; check the sensor"
+            f"a high peak at {tone.hz / point.shaft_hz:.2f}X lies under the velocity's band, so "
+            "the zone leaves it out; if it is a slower shaft's, diagnose at that shaft's speed"
         )
     if all(one.peak is None for one in point.readings.values()):
         yield "a velocity sensor gives no peak or high-frequency acceleration"

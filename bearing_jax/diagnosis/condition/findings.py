@@ -7,7 +7,11 @@ from bearing_jax.diagnosis.condition.order_table import Mesh
 from bearing_jax.diagnosis.condition.point import Figure, Point
 from bearing_jax.diagnosis.condition.readings import Readings
 from bearing_jax.diagnosis.condition.results import Finding, Kind, Peak
-from bearing_jax.diagnosis.condition.severity import acceleration_has_risen, acceleration_priority
+from bearing_jax.diagnosis.condition.severity import (
+    TONE_ALLOWANCE,
+    acceleration_has_risen,
+    acceleration_priority,
+)
 from bearing_jax.diagnosis.condition.shaft_findings import (
     finding,
     is_raised,
@@ -18,13 +22,14 @@ from bearing_jax.machine.machine import Machine
 
 # The share of the alarm level from which each pattern is named.
 TWICE_MAINS_SHARE = 0.4
+AMBIGUOUS_MAINS_SHARE = 1.0
 POLE_PASS_SHARE = 0.15
 MODULATED_MESH_SHARE = 0.3  # also of the high-frequency alert level
 PLAIN_MESH_SHARE = 1.0
 
 POLE_PASS_OF_1X = 0.1
 STRONG_SIDEBANDS = 0.5  # their amplitudes' sum, over the mesh's
-NOISE_BESIDE_DEFECT = 0.85  # a defect lifts the floor too, so the floor must be nearly all there is
+NOISE_BESIDE_IMPACTS = 0.85  # impacts lift the floor too, so the floor must be nearly all there is
 
 
 def findings_of(
@@ -51,12 +56,14 @@ def findings_of(
 
 def findings_at(point: Point, is_defect: bool) -> list[Finding]:
     """Do as `findings_of`, for sensors that are gathered already."""
+    gear = _gear(point, is_defect)
+    has_impacts = is_defect or bool(gear)
     found = [
         *shaft_findings(point),
         *_electrical(point),
-        *_gear(point, is_defect),
-        *_lubrication(point, is_defect),
-        *_knocks(point, is_defect),
+        *gear,
+        *_lubrication(point, has_impacts),
+        *_knocks(point, is_defect, is_geared=bool(gear or point.machine.teeth)),
     ]
     by_kind: dict[Kind, Finding] = {}
     for one in sorted(found, key=lambda one: -urgency_of(one.priority)):
@@ -73,10 +80,13 @@ def _electrical(point: Point) -> list[Finding]:
         return one.table.pole_pass if is_deep else 0.0
 
     found = []
-    if is_raised(point, twice_mains, TWICE_MAINS_SHARE):
-        hz = point.readings[point.worst(twice_mains).channel].table.twice_mains_hz
-        evidence = "a line at twice the line frequency, which is no harmonic of the running speed"
-        peak = velocity_peak(point, "2LF", hz, twice_mains)
+    table = point.readings[point.worst(twice_mains).channel].table
+    order = table.twice_mains_order
+    if is_raised(point, twice_mains, AMBIGUOUS_MAINS_SHARE if order else TWICE_MAINS_SHARE):
+        evidence = "a peak at twice the line frequency, which is no harmonic of the running speed"
+        if order:
+            evidence = f"a lone peak at twice the line frequency, or else that of {order} vanes"
+        peak = velocity_peak(point, "2LF", table.twice_mains_hz, twice_mains)
         found.append(finding(point, "electrical", twice_mains, evidence, [peak]))
     if is_raised(point, pole_pass, POLE_PASS_SHARE):
         hz = point.readings[point.worst(pole_pass).channel].table.pole_pass_hz
@@ -106,7 +116,8 @@ def _raised_mesh(point: Point, mesh: Mesh, is_modulated: bool) -> Finding | None
 
     share = MODULATED_MESH_SHARE if is_modulated else PLAIN_MESH_SHARE
     by_velocity = is_raised(point, level("velocity"), share)
-    is_loud = point.calibrated and mesh.acceleration >= share * point.limits.high_frequency_g[0]
+    least_g = (share if is_modulated else TONE_ALLOWANCE) * point.limits.high_frequency_g[0]
+    is_loud = point.calibrated and mesh.acceleration >= least_g
     is_heard = any(one.peak is not None for one in point.readings.values())
     if not (
         by_velocity
@@ -116,8 +127,9 @@ def _raised_mesh(point: Point, mesh: Mesh, is_modulated: bool) -> Finding | None
         return None
     evidence = f"the gear mesh at {mesh.order}X is high"
     if is_modulated:
+        speed = "the running speed" if mesh.spacing == 1 else "the other gear's speed"
         evidence = (
-            f"the gear mesh at {mesh.order}X has sidebands at the running speed, "
+            f"the gear mesh at {mesh.order}X has sidebands at {speed}, "
             f"which add up to {mesh.sideband_ratio:.1f} times its height"
         )
     peak = Peak(
@@ -132,7 +144,7 @@ def _raised_mesh(point: Point, mesh: Mesh, is_modulated: bool) -> Finding | None
     return max(ways, key=lambda one: urgency_of(one.priority))
 
 
-def _lubrication(point: Point, is_defect: bool) -> list[Finding]:
+def _lubrication(point: Point, has_impacts: bool) -> list[Finding]:
     def floor(one: Readings) -> float | None:
         return one.floor
 
@@ -143,24 +155,24 @@ def _lubrication(point: Point, is_defect: bool) -> list[Finding]:
     is_high = point.calibrated and level >= point.limits.high_frequency_g[0]
     if not (is_high or acceleration_has_risen(point, floor)):
         return []
-    if is_defect and share < NOISE_BESIDE_DEFECT:
+    if has_impacts and share < NOISE_BESIDE_IMPACTS:
         return []
     evidence = "the high-frequency floor is raised by steady noise, as from friction or cavitation"
     peak = Peak("floor", None, None, acceleration_g=level if point.calibrated else None)
     return [finding(point, "lubrication", floor, evidence, [peak], in_g=True)]
 
 
-def _knocks(point: Point, is_defect: bool) -> list[Finding]:
+def _knocks(point: Point, is_defect: bool, is_geared: bool) -> list[Finding]:
     """A hard knock once a turn is a damaged tooth where there is a gear, or else a loose part."""
 
     def knock(one: Readings) -> float | None:
-        return one.recurring_peak if one.knocks_at_1x else None
+        return one.lasting_peak if one.knocks_at_1x else None
 
     level = point.worst(knock).value
     priority = acceleration_priority(None, level, point.limits)
     if is_defect or not point.calibrated or priority == "ok":
         return []
-    kind: Kind = "gear" if point.machine.teeth else "looseness"
+    kind: Kind = "gear" if is_geared else "looseness"
     peak = Peak("peak of the impacts", point.shaft_hz, None, acceleration_g=level)
     found = finding(point, kind, knock, "hard impacts repeat once a turn", [peak])
     return [found._replace(priority=priority)]

@@ -8,9 +8,7 @@ import numpy as np
 from bearing_jax.signal.line_spectra import LineSpectrum
 
 NOISE_BINS = 16  # to each side of a line
-CLEAR_RATIO = (
-    18.0  # of a line's mean power to the lower quartile around it; noise seldom gets there
-)
+CLEAR_RATIO = 18.0  # of a line's mean power to the lower quartile around it; rare in noise
 LEAST_REACH_BINS = 0.75
 PLACING_ERROR_BINS = 0.45  # the standard error of a top's place, times the root of its SNR
 LEAST_ERROR_BINS = 0.02
@@ -35,7 +33,11 @@ class SpectralLine(NamedTuple):
 
 
 def line_near(
-    spectrum: LineSpectrum, hz: float, reach_hz: float = 0.0, smear_hz: float = 0.0
+    spectrum: LineSpectrum,
+    hz: float,
+    reach_hz: float = 0.0,
+    smear_hz: float = 0.0,
+    least_ratio: float = CLEAR_RATIO,
 ) -> SpectralLine:
     """Read the highest line near a frequency.
 
@@ -44,6 +46,7 @@ def line_near(
         hz: Where the line should be.
         reach_hz: How far from there its top may lie.
         smear_hz: How far a changing speed spreads it to each side.
+        least_ratio: How far a clear line stands over the noise.
     """
     step_hz, power = spectrum.step_hz, spectrum.velocity
     reach_hz = max(reach_hz + smear_hz, LEAST_REACH_BINS * step_hz)
@@ -66,7 +69,7 @@ def line_near(
         velocity / _noise(power, middle, half_width),
         acceleration / _noise(spectrum.acceleration, middle, half_width),
     )
-    is_clear = has_top and snr >= CLEAR_RATIO
+    is_clear = has_top and snr >= least_ratio
     error_bins = max(PLACING_ERROR_BINS * math.sqrt(CLEAR_RATIO / max(snr, 1)), LEAST_ERROR_BINS)
     return SpectralLine(
         hz=top_hz if is_clear else hz,

@@ -1,24 +1,37 @@
 """One sensor's samples, reduced to its levels and an order table."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bearing_jax.core.units import GRAVITY, UNITS, motion_of
 from bearing_jax.diagnosis.condition.order_table import OrderTable, order_table
+from bearing_jax.diagnosis.condition.peaks import line_near
 from bearing_jax.machine.machine import Machine
-from bearing_jax.signal.line_spectra import LineSpectrum, line_spectrum, velocity_band
+from bearing_jax.signal.line_spectra import SLOW_FROM_HZ, LineSpectrum, line_spectrum, velocity_band
 from bearing_jax.speed.speed import Speed
 
 HIGH_FREQUENCY_HZ = (1000.0, 20_000.0)
 NARROWEST_HIGH_BAND_HZ = 250.0
 FLOOR_CELL_BINS = 32  # too wide for a line to lift a cell's median
+MOST_FLOOR_CELLS = 512
 PEAK_STRETCHES = 4
 STEADINESS_SAMPLES = 8192
 NORMAL_MEDIAN = 0.6745  # of the magnitude of Gaussian noise, over its RMS
 BELOW_1X = 0.8
-SKI_SLOPE_SHARE = 0.5  # of the velocity's power, in the band's lowest octave
+SKI_SLOPE_SHARE = 0.9  # of the velocity's power, in the band's lowest octave; white noise has half
+LONE_KNOCK = 2.0  # a peak this many times the recurring one
+SEARCHED_RATIO = 60.0  # the highest of many bins is more often noise than one known bin is
+RUN_UP = 0.03  # a wider range of speeds smears the orders, so they are read after order tracking
+
+
+class Tone(NamedTuple):
+    """A line's frequency, and its RMS velocity in mm/s."""
+
+    hz: float
+    velocity: float
 
 
 class Readings(NamedTuple):
@@ -37,7 +50,10 @@ class Readings(NamedTuple):
         high_frequency: The RMS acceleration from 1 to 20 kHz. None if the rate is too low.
         floor: The part of `high_frequency` that is steady noise, and neither lines nor impacts.
         table: The levels at 1X, its multiples and the machine's other forcing frequencies.
-        is_ski_slope: Whether most of the velocity is noise at the bottom of its band.
+        ski_slope: The part of `velocity` that a settling sensor makes: noise at the bottom of the
+            band that dwarfs all else. Zero if there is none.
+        strongest: The line that holds most of `velocity`, if one does.
+        below_band: The highest line between 2 Hz and the band, such as a belt's, if there is one.
         knocks_at_1x: Whether impacts repeat once a turn. Only a diagnosis can tell.
     """
 
@@ -49,13 +65,22 @@ class Readings(NamedTuple):
     high_frequency: float | None
     floor: float | None
     table: OrderTable
-    is_ski_slope: bool
+    ski_slope: float = 0.0
+    strongest: Tone | None = None
+    below_band: Tone | None = None
     knocks_at_1x: bool = False
 
     @property
     def one_x(self) -> float:
         """The RMS velocity at the running speed."""
         return self.table.harmonics[0]
+
+    @property
+    def lasting_peak(self) -> float | None:
+        """The peak acceleration, or the recurring one if a lone knock makes the peak."""
+        if self.peak and self.recurring_peak and self.peak > LONE_KNOCK * self.recurring_peak:
+            return self.recurring_peak
+        return self.peak
 
     def as_fields(self) -> dict[str, Any]:
         """Give the readings as values that JSON can hold."""
@@ -65,11 +90,17 @@ class Readings(NamedTuple):
     def from_fields(cls, fields: Mapping[str, Any]) -> "Readings":
         """Undo `as_fields`."""
         table = OrderTable.from_fields(fields["table"])
-        return cls(**{**fields, "band_hz": tuple(fields["band_hz"]), "table": table})
+        tones = {name: Tone(*fields[name]) for name in ("strongest", "below_band") if fields[name]}
+        return cls(**{**fields, **tones, "band_hz": tuple(fields["band_hz"]), "table": table})
 
 
 def measure(
-    samples: np.ndarray, fs: float, unit: str | None, speed: Speed, machine: Machine
+    samples: np.ndarray,
+    fs: float,
+    unit: str | None,
+    speed: Speed,
+    machine: Machine,
+    tracked: np.ndarray | None = None,
 ) -> tuple[Readings, LineSpectrum]:
     """Measure one sensor.
 
@@ -79,13 +110,19 @@ def measure(
         unit: The signal's unit, if it is known.
         speed: The shaft's speed. 1X is looked for within its error.
         machine: Its mains, vanes and teeth say which other lines to read.
+        tracked: The signal after order tracking, if the speed changes.
 
     Returns:
-        The readings, and the spectrum that they were read from.
+        The readings, and the spectrum that their order table was read from.
     """
     motion = motion_of(unit) or UNITS["g"]
     spectrum = line_spectrum(samples, fs, unit, speed.hz)
-    table = order_table(spectrum, speed, machine)
+    by_order = spectrum
+    slowest, fastest = speed.relative_range
+    if tracked is not None and fastest - slowest > RUN_UP:
+        by_order = line_spectrum(tracked, fs, unit, speed.hz)
+        speed = replace(speed, relative_range=(1.0, 1.0))
+    table = order_table(by_order, speed, machine)
     band_hz = velocity_band(spectrum, table.shaft_hz)
     peak = recurring_peak = high_frequency = floor = None
     # A velocity sensor hears little above 1 kHz, and differentiating it would amplify its noise.
@@ -93,25 +130,39 @@ def measure(
         peak, recurring_peak = (size * motion.si / GRAVITY for size in _peaks(samples))
         high_frequency, floor = _high_frequency(spectrum)
         floor = floor and floor * _steadiness(samples)
-    power = spectrum.velocity[spectrum.bins(*band_hz)].sum()
-    lowest = spectrum.bins(band_hz[0], min(2 * band_hz[0], BELOW_1X * table.shaft_hz))
+    velocity = spectrum.velocity_in(*band_hz)
+    strongest = _highest_line(spectrum, *band_hz)
+    if strongest and strongest.velocity**2 < velocity**2 / 2:
+        strongest = None
+    lowest = spectrum.velocity_in(band_hz[0], min(2 * band_hz[0], BELOW_1X * table.shaft_hz))
+    is_ski_slope = lowest**2 > SKI_SLOPE_SHARE * velocity**2 and not strongest
     readings = Readings(
         calibrated=motion_of(unit) is not None,
         band_hz=band_hz,
-        velocity=float(np.sqrt(power)),
+        velocity=velocity,
         peak=peak,
         recurring_peak=recurring_peak,
         high_frequency=high_frequency,
         floor=floor,
         table=table,
-        is_ski_slope=bool(spectrum.velocity[lowest].sum() > SKI_SLOPE_SHARE * power),
+        ski_slope=lowest if is_ski_slope else 0.0,
+        strongest=strongest,
+        below_band=_highest_line(spectrum, SLOW_FROM_HZ, band_hz[0] - spectrum.step_hz),
     )
-    return readings, spectrum
+    return readings, by_order
+
+
+def _highest_line(spectrum: LineSpectrum, low_hz: float, high_hz: float) -> Tone | None:
+    if high_hz <= low_hz:
+        return None
+    middle_hz, reach_hz = (low_hz + high_hz) / 2, (high_hz - low_hz) / 2
+    line = line_near(spectrum, middle_hz, reach_hz, least_ratio=SEARCHED_RATIO)
+    return Tone(hz=line.hz, velocity=line.velocity) if line.is_clear else None
 
 
 def _peaks(samples: np.ndarray) -> tuple[float, float]:
     starts = np.arange(PEAK_STRETCHES) * len(samples) // PEAK_STRETCHES
-    mean = samples.mean(dtype=float)
+    mean = float(samples.mean())
     highest = np.maximum.reduceat(samples, starts) - mean
     lowest = mean - np.minimum.reduceat(samples, starts)
     peaks = np.sort(np.maximum(highest, lowest))
@@ -134,6 +185,7 @@ def _high_frequency(spectrum: LineSpectrum) -> tuple[float | None, float | None]
         return None, None
     width = min(FLOOR_CELL_BINS, len(power))
     cells = power[: len(power) // width * width].reshape(-1, width)
+    cells = cells[:: len(cells) // MOST_FLOOR_CELLS + 1]
     medians = np.sort(cells, axis=1)[:, width // 2]
     # Wilson and Hilferty's ratio of the median to the mean, for an average of periodograms.
     median_share = (1 - 1 / (9 * spectrum.averages)) ** 3

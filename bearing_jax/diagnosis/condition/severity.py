@@ -8,6 +8,7 @@ from bearing_jax.machine.limits import Limits
 
 ZONE_PRIORITIES: dict[str | None, Priority] = {"C": "plan", "D": "act"}
 STEPS: tuple[Priority, ...] = ("ok", "watch", "plan", "act", "act")
+TONE_ALLOWANCE = 2.0  # a sound gear's mesh or a drive's whine may be this much louder than noise
 NOISE_RISE = 4.0  # high frequencies change more than lines do with load and mounting
 
 

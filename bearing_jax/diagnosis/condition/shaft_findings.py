@@ -4,11 +4,15 @@ import math
 import re
 from collections.abc import Iterable
 
-from bearing_jax.diagnosis.condition.order_table import HALF_ORDERS, HARMONICS
+from bearing_jax.diagnosis.condition.order_table import HALF_ORDERS, HARMONICS, is_passing
 from bearing_jax.diagnosis.condition.point import Figure, Point
+from bearing_jax.diagnosis.condition.readings import Readings
 from bearing_jax.diagnosis.condition.results import Finding, Kind, Peak
 from bearing_jax.diagnosis.condition.severity import priority_of_finding, velocity_has_risen
+from bearing_jax.machine.machine import Machine
 from bearing_jax.signal.mains import MAINS_HZ
+
+ORDERS = (*HARMONICS, *HALF_ORDERS)
 
 # The share of the alarm level from which each pattern is named, even in zone B.
 UNBALANCE_SHARE = 1.0
@@ -21,30 +25,34 @@ RULING_1X = 0.75  # unbalance has no other harmonic above this share of 1X
 STRONG_2X = 0.5  # misalignment has 2X above this share of 1X
 LOUD_HARMONIC = 0.1  # of the highest line
 LOOSE_LINES = 4  # loud lines above 2X; a half order counts twice, as little else makes one
-OVER_LOOSENESS = 2.2  # a loose machine's 1X or 2X is a fault of its own only at this many times
+OVER_LOOSENESS = 3.0  # a loose machine's 1X or 2X is a fault of its own only at this many times
 TWO_POLE_SLIP = 0.005  # with more slip, even a one-second record parts the two lines
 AXIAL = re.compile(r"(?i)axial")
 
 
 def shaft_findings(point: Point) -> list[Finding]:
     """Name what the harmonics of the running speed are consistent with."""
-    lines = {order: _line(point, order) for order in (*HARMONICS, *HALF_ORDERS)}
+    by_sensor = {name: _lines(one, point.machine) for name, one in point.readings.items()}
+    lines = {order: max(own[order] for own in by_sensor.values()) for order in ORDERS}
     looseness = _looseness(point, lines)
-    found = [looseness] if looseness else []
 
-    def highest_but(order: int) -> float:
-        return max(level for other, level in lines.items() if other != order)
+    def next_share(order: int) -> float:
+        """The next highest line over this one, in the sensor that shows this one most."""
+        own = max(by_sensor.values(), key=lambda own: own[order])
+        others = max(level for other, level in own.items() if other != order)
+        return others / own[order] if own[order] else math.inf
 
     def stands_out(order: int) -> bool:
-        return not looseness or lines[order] >= OVER_LOOSENESS * highest_but(order)
+        return not looseness or OVER_LOOSENESS * next_share(order) <= 1
 
+    found = []
     if lines[2] > STRONG_2X * lines[1] and stands_out(2):
         found += _misalignment(point)
-    is_ruling = highest_but(1) < RULING_1X * lines[1] and stands_out(1)
-    is_unexplained = point.calibrated and lines[1] >= point.limits.alarm_mm_s and not found
-    if is_ruling or is_unexplained:
-        found += _ruling_1x(point, highest_but(1) / lines[1])
-    return found
+    is_ruling = next_share(1) < RULING_1X and lines[2] < RULING_1X * lines[1] and stands_out(1)
+    is_high = point.calibrated and lines[1] >= point.limits.alarm_mm_s
+    if is_ruling or (is_high and not (found or looseness)):
+        found = _ruling_1x(point, next_share(1)) + found
+    return [*found, looseness] if looseness else found
 
 
 def is_raised(point: Point, figure: Figure, share: float) -> bool:
@@ -90,14 +98,16 @@ def _at(*orders: float) -> Figure:
     )
 
 
-def _line(point: Point, order: float) -> float:
-    """The highest line at an order. It is zero where there is only noise, or vanes pass."""
-    if any(order % count == 0 for count in (*point.machine.vanes, *point.machine.teeth)):
-        return 0.0
-    level = _at(order)
-    if order % 1:
-        return point.worst(level).value
-    return point.worst(lambda one: one.table.is_line[int(order) - 1] and level(one)).value
+def _lines(one: Readings, machine: Machine) -> dict[float, float]:
+    """A sensor's line at each order. It is zero where there is only noise, or vanes pass."""
+    table = one.table
+    levels = [
+        level * is_line for level, is_line in zip(table.harmonics, table.is_line, strict=True)
+    ]
+    return {
+        order: 0.0 if is_passing(order, machine) else level
+        for order, level in zip(ORDERS, levels + table.half_orders, strict=True)
+    }
 
 
 def _peaks(point: Point, orders: Iterable[float]) -> list[Peak]:
