@@ -70,10 +70,12 @@ from .machine.frequencies import fault_frequencies as fault_frequencies
 from .machine.limits import Limits as Limits
 from .machine.machine import Machine as Machine
 from .machine.signatures import Signature as Signature
-from .monitoring.channels import ChannelTrend as ChannelTrend
+from .monitoring.results import ChannelTrend as ChannelTrend
+from .monitoring.results import Remaining as Remaining
+from .monitoring.results import Step as Step
+from .monitoring.results import Trend as Trend
 from .monitoring.snapshots import ConditionIndicators as ConditionIndicators
 from .monitoring.snapshots import Snapshot as Snapshot
-from .monitoring.trend import Trend as Trend
 from .monitoring.trend import trend as trend
 from .reports.denoising_plots import plot_denoised as plot_denoised
 from .reports.diagnosis_plots import plot_diagnosis as plot_diagnosis

@@ -1,49 +1,54 @@
-"""Which snapshots were taken while the machine stood still."""
+"""Which snapshots were taken while the machine stood still, or a sensor was off it."""
 
 from collections.abc import Sequence
+from statistics import median
 
-import numpy as np
+from bearing_jax.monitoring.indicators import BANDS_HZ, ConditionIndicators
 
-from bearing_jax.diagnosis.results import ALARMS
-from bearing_jax.monitoring.snapshots import Snapshot
-
-STANDSTILL_GAP = 4.0  # how many times quieter than any running snapshot
-BREAKDOWN_GAP = 10.0  # the most that a sudden fault is believed to lift the noise floor
-FEWEST_RUNNING = 3  # fewer loud snapshots than this may just be outliers
+QUIETER = 5.0  # how many times, in most bands, than the running machine
+START_UP = 10.0  # in every band; a sudden fault is not believed to lift them all so far
+REFERENCE_SNAPSHOTS = 9
 
 
-def find_standstills(snapshots: Sequence[Snapshot]) -> set[int]:
-    """Find the snapshots that are dead, or far quieter than the rest with no sign of rotation.
+def find_silences(history: Sequence[ConditionIndicators | None]) -> set[int]:
+    """Find where a channel is dead, or far quieter than at first with no sign of rotation.
 
-    The noise floor tells, since a growing fault moves it much less than the overall level.
+    A history may also begin at a standstill. That is known only once the machine starts.
 
     Args:
-        snapshots: A machine's snapshots, in the order that they were taken.
+        history: One channel's indicators, oldest first.
 
     Returns:
         Their indices.
     """
-    log_noise, dead = {}, set()
-    for index, snapshot in enumerate(snapshots):
-        if noises := [channel.noise for channel in snapshot.indicators.values() if channel]:
-            log_noise[index] = np.mean(np.log(noises))
-        else:
-            dead.add(index)
+    silent = set()
+    running: dict[int, ConditionIndicators] = {}
+    reference: dict[str, float] = {}
+    has_turned = False
+    for index, one in enumerate(history):
+        if one is None:
+            silent.add(index)
+            continue
+        first = next(iter(running.values()), one)
+        is_comparable = one.readings.calibrated == first.readings.calibrated
+        ratios = [one.levels[band] / reference[band] for band in reference if band in one.levels]
+        if ratios and is_comparable:
+            if not one.shows_rotation and median(ratios) < 1 / QUIETER:
+                silent.add(index)
+                continue
+            if one.shows_rotation and not has_turned and min(ratios) > START_UP:
+                silent.update(running)
+                running = {}
+        has_turned = has_turned or one.shows_rotation
+        running[index] = one
+        if len(running) <= REFERENCE_SNAPSHOTS:
+            reference = _usual_levels(list(running.values()))
+    return silent
 
-    quietest_first = sorted(log_noise, key=lambda index: log_noise[index])
-    gaps = np.exp(np.diff([log_noise[index] for index in quietest_first]))
-    for place in reversed(np.flatnonzero(gaps > STANDSTILL_GAP)):
-        quiet, loud = quietest_first[: place + 1], quietest_first[place + 1 :]
-        mostly_still = np.mean([snapshots[index].turning for index in quiet]) < 0.5
-        broke_down = (
-            max(quiet) < min(loud)
-            and any(_shows_a_fault(snapshots[index]) for index in loud)
-            and gaps[place] < BREAKDOWN_GAP
-        )
-        if mostly_still and not broke_down and len(loud) >= FEWEST_RUNNING:
-            return dead | set(quiet)
-    return dead
 
-
-def _shows_a_fault(snapshot: Snapshot) -> bool:
-    return any(channel.verdict in ALARMS for channel in snapshot.indicators.values() if channel)
+def _usual_levels(running: Sequence[ConditionIndicators]) -> dict[str, float]:
+    """The lower quartile of each band, which an early fault does not lift."""
+    levels = {
+        band: [one.levels[band] for one in running if band in one.levels] for band in BANDS_HZ
+    }
+    return {band: sorted(found)[len(found) // 4] for band, found in levels.items() if found}

@@ -1,42 +1,37 @@
-"""Whether a fault is growing: each channel against its own early snapshots."""
+"""Whether a machine is getting worse, how urgent that is, and how long it may last."""
 
+import logging
 import os
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from bearing_jax.core.errors import InputError
+from bearing_jax.core.errors import InputError, error_context
 from bearing_jax.core.progress import Progress, silent
+from bearing_jax.core.validation import check_choice
+from bearing_jax.io.dates import DATE_ORDERS
 from bearing_jax.machine.machine import Machine, machine_with
-from bearing_jax.monitoring.channels import ChannelTrend, follow_channels
-from bearing_jax.monitoring.snapshots import Snapshot, read_snapshots
-from bearing_jax.monitoring.standstill import find_standstills
+from bearing_jax.monitoring.finished import ratios_from
+from bearing_jax.monitoring.history import Replaced, trend_of
+from bearing_jax.monitoring.named_baseline import baseline_snapshots
+from bearing_jax.monitoring.remaining import SIMULATED
+from bearing_jax.monitoring.results import Trend
+from bearing_jax.monitoring.sources import check_times, gather_snapshots, is_path, with_times
 
+MACHINE_SETTINGS = (
+    *("rpm", "rpm_range", "tach", "unit", "sensitivity", "fs", "channel"),
+    *("mains", "vanes", "teeth", "power_kw", "foundation"),
+)
 
-class Trend(NamedTuple):
-    """How a machine has changed over a folder of snapshots.
-
-    Attributes:
-        channels: Each sensor's status and indicators.
-        snapshots: The snapshots that were used, in order.
-        skipped: Why each other file was left out, by its name: "standstill", or an error message.
-        folder: The folder that was read.
-        settings: What was given of the machine, by the names of its keywords.
-        machine: All that was known of the machine.
-    """
-
-    channels: list[ChannelTrend]
-    snapshots: list[Snapshot]
-    skipped: dict[str, str]
-    folder: str
-    settings: dict[str, Any]
-    machine: Machine
+log = logging.getLogger(__name__)
 
 
 def trend(
-    folder: str | os.PathLike,
+    folder: Any,
     *,
+    times: Any = None,
     machine: Machine | None = None,
     fs: float | None = None,
     rpm: float | None = None,
@@ -52,36 +47,60 @@ def trend(
     mains: float | None = None,
     vanes: int | Sequence[int] | None = None,
     teeth: int | Sequence[int] | None = None,
+    sensitivity: str | float | None = None,
+    power_kw: float | None = None,
+    foundation: str | None = None,
+    velocity_limits: Sequence[float] | None = None,
+    high_frequency_limits: Sequence[float] | None = None,
+    peak_limits: Sequence[float] | None = None,
+    baseline: Any = None,
+    replaced: Replaced = None,
+    date_order: str | None = None,
+    finished: Iterable[Trend | str | os.PathLike] = (),
     resume: bool = True,
     progress: Progress = silent,
 ) -> Trend:
-    """Follow each fault's indicator through a folder of snapshots. It predicts no remaining life.
+    """Follow a machine's levels and fault lines through its snapshots, and say how urgent it is.
 
-    A channel is worsening once an indicator has passed a limit, set from the channel's own early
-    snapshots, three times in a row, and has mostly stayed over it. That takes at least six
-    snapshots. Those taken at standstill, and files that cannot be used, are skipped.
+    Each snapshot is judged only by those before it, against a baseline of the sensor's early
+    ones. A small rise must last for three snapshots, and a large jump counts at once. The alarm
+    then stays until a repair. Standstills, copies and files that cannot be used are skipped.
 
     Args:
-        folder: Recordings of one machine, taken at a like speed and load.
+        folder: One machine's snapshots: a folder, a list of files, recordings or signals, or an
+            array of shape (snapshot, channel, sample) or (snapshot, sample).
+        times: When each was taken, as seconds, dates or datetimes, in place of the files' own.
+            Snapshots from Python that have no times are taken in the order given.
         machine: What is known of the machine. The keywords below change it for this call.
         fs: The sample rate in Hz, in place of the files'.
         rpm: The shaft's speed to within 6 %, for all snapshots. The default is each file's.
         orders: BPFO, BPFI, BSF and FTF as multiples of the shaft speed. See `fault_orders`.
-        bearing: A designation such as "6309", or a list of them, in place of `orders`.
+        bearing: A designation such as "6309", or a list of them, in place of `orders`. With
+            neither, the levels are still followed, but no part is named.
         tach: The name or index of the channel that holds a tachometer's signal or a speed in rpm.
         pulses_per_turn: The tachometer's pulses in one turn of the shaft. The default is 1.
-        unit: The samples' unit, such as "g", in place of the files'. The velocity needs it.
+        unit: The samples' unit, such as "g", in place of the files'. Without any, only rises
+            are judged.
         channel: The only channel to follow: a name, part of one, or an index from 0.
         rpm_range, catalogue, outer_ring_turns, mains, vanes, teeth: See `Machine`.
-        resume: Keep each snapshot's figures in the user's cache, and read only new files next time.
-        progress: Called after each file with "snapshot", the number done and the total.
+        sensitivity, power_kw, foundation, velocity_limits, high_frequency_limits, peak_limits:
+            See `Machine`.
+        baseline: The sound state, in place of the early snapshots: a file, a folder, a recording
+            or an array; or the name, index or day of snapshots in the series; or a list of these.
+        replaced: The date of each repair, or its seconds if `times` holds seconds. The alarm is
+            cleared there, and the baseline starts again.
+        date_order: "dmy", "mdy" or "ymd", for dates such as 01.02.2025 that leave it open.
+        finished: Histories of like machines that ended in failure, as folders or as what `trend`
+            made of them. They calibrate `remaining`, in place of simulated failures.
+        resume: Keep each file's figures in the user's cache, and read only new files next time.
+        progress: Called after each snapshot with "snapshot", the number done and the total.
 
     Returns:
-        Each channel's status, and the snapshots that it rests on.
+        The priority and the action, each channel's status, and the whole series.
 
     Raises:
-        InputError: The bearing is not given, or the speed or the tachometer is an array.
-        FileError: No file in the folder can be used.
+        InputError: The snapshots' order is ambiguous, or the speed or the tachometer is an array.
+        FileError: No file can be used.
 
     Example:
         >>> import tempfile
@@ -108,37 +127,51 @@ def trend(
         mains=mains,
         vanes=vanes,
         teeth=teeth,
+        sensitivity=sensitivity,
+        power_kw=power_kw,
+        foundation=foundation,
+        velocity_limits=velocity_limits,
+        high_frequency_limits=high_frequency_limits,
+        peak_limits=peak_limits,
     )
-    if machine.orders is None:
-        raise InputError("a trend needs the bearing; give --bearing, --orders or --geometry")
     if np.ndim(machine.rpm) or np.ndim(machine.tach):
         raise InputError("a trend takes one rpm for all snapshots, and a tachometer by its channel")
+    if date_order is not None:
+        check_choice("date_order", date_order, DATE_ORDERS)
+    if times is not None and hasattr(folder, "shape"):
+        check_times(times, len(folder))
 
-    snapshots, unusable = read_snapshots(folder, machine, resume, progress)
-    standstills = find_standstills(snapshots)
-    running = [snapshot for index, snapshot in enumerate(snapshots) if index not in standstills]
-    stopped = {snapshots[index].file.name: "standstill" for index in sorted(standstills)}
+    follow = partial(trend, machine=machine, date_order=date_order, resume=resume)
+    with error_context("the finished runs"):
+        runs = [finished] if is_path(finished) or isinstance(finished, Trend) else finished
+        ended = [run if isinstance(run, Trend) else follow(run) for run in runs]
+        ratios = ratios_from(ended) if ended else SIMULATED
 
-    settings = {
-        "rpm": machine.rpm,
-        "tach": machine.tach,
-        "pulses_per_turn": machine.pulses_per_turn,
-        "unit": machine.unit,
-        "fs": machine.fs,
-        "channel": machine.channel,
-        "orders": tuple(machine.orders),
-        "rpm_range": machine.rpm_range,
-        "mains": machine.mains,
-        "vanes": machine.vanes or None,
-        "teeth": machine.teeth or None,
-    }
-    if pulses_per_turn is None and machine.pulses_per_turn == 1:
-        del settings["pulses_per_turn"]  # reports list only what was given
-    return Trend(
-        channels=follow_channels(running, machine),
-        snapshots=running,
-        skipped=unusable | stopped,
-        folder=str(folder),
-        settings={name: value for name, value in settings.items() if value is not None},
-        machine=machine,
+    snapshots = gather_snapshots(folder, machine, resume, progress)
+    if times is not None:
+        snapshots = with_times(snapshots, times, date_order)
+    found = trend_of(
+        snapshots,
+        machine,
+        replaced=replaced,
+        date_order=date_order,
+        source=str(folder) if is_path(folder) else "the snapshots",
+        sound=baseline_snapshots(baseline, snapshots, machine, date_order, resume),
+        ratios=ratios,
+        as_given=times is not None or not all(one.file for one in snapshots),
     )
+    for snapshot in snapshots:
+        if snapshot.error:
+            log.warning("Skipping %s: %s", snapshot.file or snapshot.name, snapshot.error)
+    return found._replace(settings=_settings(machine, replaced, date_order, len(ended)))
+
+
+def _settings(
+    machine: Machine, replaced: Replaced, date_order: str | None, finished: int
+) -> dict[str, Any]:
+    """List what was given, for reports."""
+    settings = {name: getattr(machine, name) for name in MACHINE_SETTINGS}
+    settings["pulses_per_turn"] = None if machine.pulses_per_turn == 1 else machine.pulses_per_turn
+    settings["orders"] = machine.orders and tuple(machine.orders)
+    settings |= {"replaced": replaced, "date_order": date_order, "finished": finished or None}
+    return {name: value for name, value in settings.items() if value is not None and np.size(value)}

@@ -1,14 +1,11 @@
-"""The plots behind a diagnosis and a trend. They hold none of the user's text."""
+"""The plots behind a diagnosis. They hold none of the user's text."""
 
 import os
-from collections.abc import Sequence
 from itertools import cycle
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import ConciseDateFormatter
-from matplotlib.ticker import MaxNLocator
 
 from bearing_jax.core.errors import InputError
 from bearing_jax.diagnosis.batch import DiagnosisBatch
@@ -16,8 +13,6 @@ from bearing_jax.diagnosis.detector.families import HARMONICS
 from bearing_jax.diagnosis.results import ChannelDiagnosis, Diagnosis, Evidence
 from bearing_jax.diagnosis.weighing import SUSPECT
 from bearing_jax.machine.signatures import DEFECTS
-from bearing_jax.monitoring.channels import ChannelTrend
-from bearing_jax.monitoring.snapshots import Snapshot
 from bearing_jax.reports.canvas import INK, new_figure, save
 from bearing_jax.reports.display import METRIC, Display
 from bearing_jax.reports.headlines import headline_of
@@ -27,7 +22,6 @@ from bearing_jax.reports.velocity_plots import draw_velocity
 # Okabe and Ito's colours, with a marker each for print. The faults take them in turn.
 PALETTE = (("#D55E00", "v"), ("#009E73", "s"), ("#CC79A7", "o"), ("#E69F00", "D"), ("#0072B2", "P"))
 FIRST_POINT = 4  # the points nearer to 0 Hz would dwarf the lines
-MARKERS_A_CURVE = 12
 NARROW_INCHES = 6  # a narrower figure has its legend in two columns
 
 
@@ -110,37 +104,6 @@ def _mark_family(
     axes.vlines(marks, 0, height, colour, ":", linewidth=0.9, zorder=1)
     axes.plot(marks, [height] * len(marks), marker, color=colour, mfc=fill, label=label)
     axes.plot(np.multiply(sidebands, display.per_hz), [height] * len(sidebands), "|", color=colour)
-
-
-def draw_trend(axes: Axes, channel: ChannelTrend, snapshots: Sequence[Snapshot]) -> None:
-    """Draw each fault's indicator against time, or against the snapshots' numbers if undated."""
-    dated = all(snapshot.time for snapshot in snapshots)
-    position_of: dict[str, Any] = {
-        snapshot.file.name: snapshot.time if dated else number
-        for number, snapshot in enumerate(snapshots, start=1)
-    }
-    positions = [position_of[name] for name in channel.files]
-    for fault, values in channel.indicators.items():
-        style = STYLES[fault]
-        axes.plot(
-            positions,
-            values,
-            marker=style.marker,
-            markersize=3.5,
-            markevery=max(len(positions) // MARKERS_A_CURVE, 1),
-            color=style.colour,
-            linewidth=2 if fault == channel.fault else 0.8,
-            label=style.label,
-        )
-    if channel.limit and channel.onset:
-        axes.axhline(channel.limit, color="0.4", linestyle="--", linewidth=0.8, label="Limit")
-        axes.axvline(position_of[channel.onset], color="0.1", linewidth=0.8, label="Onset")
-    axes.set(ylim=(0, None), xlabel="" if dated else "Snapshot", ylabel="Indicator")
-    if dated:
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _legend(axes)
 
 
 def _legend(axes: Axes) -> None:

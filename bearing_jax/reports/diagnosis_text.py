@@ -1,8 +1,7 @@
-"""Diagnoses and trends as text."""
+"""Diagnoses as text."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,6 @@ from bearing_jax.reports.headlines import HEADLINES, harmonic_name
 if TYPE_CHECKING:  # the command line imports this module before it needs JAX
     from bearing_jax.diagnosis.condition.results import Peak
     from bearing_jax.diagnosis.results import ChannelDiagnosis, Diagnosis, Evidence
-    from bearing_jax.monitoring.trend import Trend
 
 NO_DEFECT = HEADLINES["no_fault"].lower()
 LEAST_SCORE_SHOWN = 0.5  # a fault's evidence is listed from this score
@@ -136,20 +134,3 @@ def _describe_evidence(found: Evidence, display: Display) -> list[str]:
     if sidebands := len(found.lines) - len(harmonics):
         margins += f"; {sidebands} sideband(s)"
     return [summary, f"    over the floor: {margins}"]
-
-
-def describe_trend(found: Trend) -> str:
-    """Return what `trend` prints."""
-    skipped = Counter(
-        "at standstill" if reason == "standstill" else "unusable"
-        for reason in found.skipped.values()
-    )
-    counts = "".join(f"; skipped {count} {reason}" for reason, count in skipped.items())
-    lines = [f"{found.folder}: {len(found.snapshots)} snapshot(s){counts}"]
-    for channel in found.channels:
-        status = f"{channel.status}, {channel.fault}" if channel.fault else channel.status
-        line = f"  {channel.name}: {status}; {channel.reason}"
-        if channel.velocity_mm_s is not None:
-            line += f"; last velocity {channel.velocity_mm_s:.2f} mm/s RMS"
-        lines.append(line)
-    return "\n".join(lines)

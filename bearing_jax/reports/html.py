@@ -13,22 +13,20 @@ import jinja2
 import numpy as np
 
 from bearing_jax.diagnosis.batch import DiagnosisBatch
-from bearing_jax.diagnosis.diagnose import diagnose
 from bearing_jax.diagnosis.results import ALARMS, Diagnosis
 from bearing_jax.io.outputs import check_outputs, note_written
 from bearing_jax.io.writing import REPORT_FORMATS, check_format
 from bearing_jax.machine.signatures import signatures_of
-from bearing_jax.monitoring.channels import ChannelTrend
-from bearing_jax.monitoring.snapshots import Snapshot
-from bearing_jax.monitoring.trend import Trend
+from bearing_jax.monitoring.results import Trend
 from bearing_jax.reports.cursors import worst_channel
-from bearing_jax.reports.diagnosis_plots import draw_envelope, draw_trend
+from bearing_jax.reports.diagnosis_plots import draw_envelope
 from bearing_jax.reports.diagnosis_text import describe_p_value, describe_peaks
 from bearing_jax.reports.display import METRIC, Display
 from bearing_jax.reports.headlines import HEADLINES, harmonic_name, headline_of
 from bearing_jax.reports.json_fields import diagnosis_fields, urgency
 from bearing_jax.reports.pictures import SMALL, picture, pictures
 from bearing_jax.reports.signal_plots import draw_peak, draw_spectrum, draw_whole
+from bearing_jax.reports.trend_page import trend_facts
 from bearing_jax.reports.velocity_plots import draw_velocity
 from bearing_jax.runtime.writes import write_text
 from bearing_jax.signal.quality import check_quality
@@ -80,8 +78,11 @@ def write_report(
     """
     check_format(Path(path), REPORT_FORMATS)
     if isinstance(found, Trend):
-        template, facts = "trend.html", _trend_facts(found)
-        inputs = [snapshot.file for snapshot in found.snapshots]
+        template, facts = (
+            "trend.html",
+            trend_facts(found, display, partial(_detail, display=display)),
+        )
+        inputs = [snapshot.file for snapshot in found.snapshots if snapshot.file]
     else:
         template, facts = (
             "diagnosis.html",
@@ -118,34 +119,6 @@ def _diagnosis_facts(
     if len(set(names.values())) < len(names):  # then the folders tell them apart
         names = {file: file for file in names}
     return {"details": details, "ranked": ranked, "names": names, "display": display}
-
-
-def _trend_facts(found: Trend) -> dict[str, Any]:
-    """Gather what trend.html shows."""
-    ranked = sorted(
-        found.channels, key=lambda channel: (channel.status != "worsening", -(channel.rise_db or 0))
-    )
-    plots = {
-        channel.name: pictures(partial(draw_trend, channel=channel, snapshots=found.snapshots))
-        for channel in ranked[:MOST_DETAILED]
-        if channel.files
-    }
-    details, latest = [], None
-    if ranked and ranked[0].files:
-        file = _snapshot_to_show(ranked[0], found.snapshots).file
-        details = [_detail(diagnose(file, machine=found.machine))]
-        latest = file.name
-    return {"trend": found, "ranked": ranked, "plots": plots, "details": details, "latest": latest}
-
-
-def _snapshot_to_show(channel: ChannelTrend, snapshots: Sequence[Snapshot]) -> Snapshot:
-    """Choose the channel's last snapshot that names its worsening fault, or else its last."""
-    usable = [snapshot for snapshot in snapshots if snapshot.file.name in channel.files]
-    for snapshot in reversed(usable):
-        verdicts = [one.verdict if one else None for one in snapshot.indicators.values()]
-        if channel.fault in verdicts:
-            return snapshot
-    return usable[-1]
 
 
 def _detail(found: Diagnosis, display: Display = METRIC) -> dict[str, Any]:

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from bearing_jax.learning.evaluate import Evaluation
     from bearing_jax.learning.predict import Prediction
     from bearing_jax.learning.train import Trained
-    from bearing_jax.monitoring.trend import Trend
     from bearing_jax.signal.inspection import Inspection
 
 
@@ -100,16 +99,6 @@ def urgency(fields: dict[str, Any]) -> tuple[int, bool, bool, float, float]:
         -best_score if is_alarm else -(fields["velocity_mm_s"] or 0),
         fields["p_value"],
     )
-
-
-def trend_fields(found: Trend) -> dict[str, Any]:
-    """Return what `trend --json` prints."""
-    return {
-        "folder": found.folder,
-        "snapshots": len(found.snapshots),
-        "skipped": found.skipped,
-        "channels": [_fields_without(one, "files", "indicators") for one in found.channels],
-    }
 
 
 def _channel_fields(channel: ChannelDiagnosis) -> dict[str, Any]:

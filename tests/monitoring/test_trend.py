@@ -83,10 +83,8 @@ def test_a_rerun_reads_only_what_is_new(history, tmp_path, monkeypatch):
     assert len(read) == 2 + 14
 
 
-def test_a_trend_needs_a_bearing_and_a_rate(tmp_path):
+def test_a_trend_needs_a_rate(tmp_path):
     np.save(tmp_path / "1.npy", np.random.default_rng(0).standard_normal(9999))
-    with pytest.raises(bj.InputError, match="--bearing"):
-        bj.trend(tmp_path, rpm=1800)
     with pytest.raises(bj.BearingError, match="--fs"):
         trend(tmp_path, rpm=1800)
 
@@ -101,10 +99,9 @@ def test_a_machine_stands_for_the_keywords(history):
         trend(history, rmp=1797)
 
 
-def test_steady_does_not_pass_for_well(history):
+def test_a_wrong_bearing_does_not_hide_a_rise(history):
     near, _ = bj.trend(history, bearing="ZA-2115").channels
-    assert (near.status, near.needs_a_look) == ("steady", True)
-    assert "check the bearing" in near.reason
+    assert (near.status, near.fault) == ("worsening", None)
 
 
 def test_a_neighbours_fault_does_not_hide_a_channels_own(tmp_path):

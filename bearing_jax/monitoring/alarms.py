@@ -1,0 +1,285 @@
+"""One channel's alarm, which a rise sets and only a repair clears. Nothing here looks ahead."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from bearing_jax.core.priorities import Priority
+from bearing_jax.machine.limits import Limits
+from bearing_jax.machine.signatures import FAULTS, Fault
+from bearing_jax.monitoring.baseline import (
+    FEWEST_MEMBERS,
+    IS_BAND,
+    IS_LINE,
+    IS_SHAPE,
+    IS_VELOCITY,
+    LEVEL_MARGIN_DB,
+    Baseline,
+    Comparison,
+    Observation,
+)
+from bearing_jax.monitoring.growth import LONGEST_WINDOW, Growth, fit_growth, window_since
+from bearing_jax.monitoring.indicators import COLUMNS, NAMES, OVERALL, among
+
+PERSISTENCE = 3  # snapshots in a row, for a small rise and for a repair
+STEEP_DB = 12.0  # a rise of an overall level that needs only two
+JUMP_DB = 18.0  # and one that needs no second
+REPAIR_DROP_DB = 6.0  # from one snapshot to the next
+RESIDUE_DB = 3.0  # what a repair may leave of a rise that was smaller than that
+STOP_SECONDS = 6 * 3600.0  # between two snapshots, for a repair to be believed at once
+SECOND_FAULT_SHARE = 0.3  # of the votes for the first
+FALL_DB = 9.0  # under the baseline, when the history began with a fault
+
+IS_OVERALL = among(*OVERALL)
+FEELS_A_KNOCK = IS_BAND | among("velocity", "high_frequency")
+
+
+@dataclass
+class Alarm:
+    """A rise that has lasted.
+
+    Attributes:
+        onset: The index, in the channel's history, of the snapshot in which it began.
+        indicators: Which of them have risen.
+        last_raised: The latest snapshot in which one was over its limit.
+        votes: How strongly the snapshots since the onset point to each fault.
+        priority: The most urgent that it has been.
+        heard: The defects that are louder at another sensor.
+    """
+
+    onset: int
+    indicators: np.ndarray
+    last_raised: int
+    votes: Counter[str] = field(default_factory=Counter)
+    priority: Priority = "watch"
+    heard: set[str | None] = field(default_factory=set)
+
+    @property
+    def defects(self) -> list[str]:
+        """The faults that its snapshots name often, with "bearing" for one of an unknown part."""
+        least = max(PERSISTENCE, SECOND_FAULT_SHARE * max(self.votes.values(), default=0))
+        return [name for name, votes in self.votes.most_common() if votes >= least]
+
+    @property
+    def defect(self) -> str | None:
+        """The foremost of those, with its own bearing's before a neighbour's."""
+        return min(
+            self.defects, key=lambda one: (one == "bearing", one in self.heard), default=None
+        )
+
+    @property
+    def fault(self) -> Fault | None:
+        """The part that is damaged, if that is known."""
+        return next((fault for fault in FAULTS if fault == self.defect), None)
+
+
+class Monitor:
+    """Takes one channel's snapshots in order, and keeps its baseline and its alarm.
+
+    Attributes:
+        baseline: What the snapshots are held against.
+        history: Every snapshot so far.
+        seconds: When each was taken, or NaN.
+        comparisons: Each against the baseline of its day, if there was one.
+        alarm: The alarm that stands, if any.
+        suspended: An alarm that seems to be repaired, until further snapshots confirm it.
+        repairs: The index of the first snapshot after each repair.
+        repaired: Whether the latest snapshot made a repair known.
+    """
+
+    def __init__(self, sound: Iterable[Observation] = ()) -> None:
+        members = list(sound)
+        self.baseline = Baseline(members, is_fixed=bool(members))
+        self.history: list[Observation] = []
+        self.seconds: list[float] = []
+        self.comparisons: list[Comparison | None] = []
+        self.alarm: Alarm | None = None
+        self.suspended: Alarm | None = None
+        self.repairs: list[int] = []
+        self.repaired = False
+        self._reset_runs()
+
+    def _reset_runs(self) -> None:
+        self._raised_run = np.zeros(len(NAMES), int)
+        self._steep_run = np.zeros(len(NAMES), int)
+        self._high_since = np.full(len(NAMES), len(self.history))
+        self._sound_run: list[int] = []
+
+    def observe(
+        self,
+        seen: Observation,
+        seconds: float,
+        limits: Limits,
+        is_replaced: bool = False,
+        keeps_baseline: bool = False,
+    ) -> None:
+        """Judge the next snapshot.
+
+        Args:
+            seen: What the channel shows.
+            seconds: When, or NaN if that is not known.
+            limits: The machine's limits at the snapshot's speed.
+            is_replaced: Whether the user says that a repair came just before it.
+            keeps_baseline: Whether the baseline is from after that repair already.
+        """
+        self.repaired = False
+        if is_replaced:
+            self._start_again(len(self.history), self.baseline if keeps_baseline else Baseline())
+        compared = self.baseline.compare(seen, limits)
+        self.history.append(seen)
+        self.seconds.append(seconds)
+        self.comparisons.append(compared)
+
+        is_trusted = not (seen.indicators.is_flawed or seen.indicators.has_lone_knock)
+        if compared:
+            self._look_for_rise(seen, compared, is_trusted)
+        else:
+            self._reset_runs()
+        if compared and not seen.indicators.is_flawed:
+            self._look_for_repair(compared)
+        is_settled = not (self.alarm or self.suspended or self.repaired) or is_replaced
+        # A machine whose every snapshot is flawed still needs a baseline.
+        is_needed = not compared or compared.members < FEWEST_MEMBERS
+        if is_settled and (is_trusted or is_needed) and _is_ordinary(compared):
+            self.baseline.offer(seen)
+
+    def leader(self) -> int | None:
+        """Give the column of the alarm's indicator that has lately risen most, if one stands."""
+        if not self.alarm:
+            return None
+        columns = np.flatnonzero(self.alarm.indicators & ~IS_SHAPE).tolist()
+        overall = [column for column in columns if IS_OVERALL[column] or NAMES[column] == "one_x"]
+        named = [column for column in columns if NAMES[column] == self.alarm.fault]
+        return max(named or overall or columns or [COLUMNS["impulsiveness"]], key=self.rise_db)
+
+    def rise_db(self, column: int) -> float:
+        """Give an indicator's median rise in its last few snapshots since the onset."""
+        since = max(self.alarm.onset if self.alarm else 0, len(self.history) - LONGEST_WINDOW)
+        rises = (float(one.rise_db[column]) for one in reversed(self.comparisons[since:]) if one)
+        recent = sorted(islice(filter(math.isfinite, rises), PERSISTENCE))
+        return recent[len(recent) // 2] if recent else 0.0
+
+    def growth(self, column: int) -> Growth | None:
+        """Fit an indicator's recent rise over the baseline, so that speed plays no part in it."""
+        latest = self.comparisons[-1]
+        if not (self.alarm and latest):
+            return None
+        window = window_since(self.alarm.onset, len(self.history))
+        rises = [one.rise_db[column] if one else np.nan for one in self.comparisons[window]]
+        levels_db = np.array(rises) + latest.baseline_db[column]
+        return fit_growth(np.array(self.seconds[window]), levels_db)
+
+    def _look_for_rise(self, seen: Observation, compared: Comparison, is_trusted: bool) -> None:
+        index = len(self.history) - 1
+        # What was not measured, or may be a knock's doing, neither adds to a run nor ends it.
+        counts = ~IS_LINE | (seen.indicators.verdict is not None)
+        if seen.indicators.has_lone_knock:
+            counts &= ~FEELS_A_KNOCK
+        raised = compared.raised & counts
+        steep = raised & (compared.rise_db >= STEEP_DB) & ~IS_SHAPE
+        self._raised_run = np.where(counts, (self._raised_run + 1) * raised, self._raised_run)
+        self._steep_run = np.where(counts, (self._steep_run + 1) * steep, self._steep_run)
+        is_low = (counts & ~compared.high) | (~counts & (self._high_since == index))
+        self._high_since[is_low] = index + 1
+
+        lasting = raised & (
+            (self._raised_run >= PERSISTENCE) | ((self._steep_run >= 2) & IS_OVERALL)
+        )
+        if is_trusted:
+            lasting |= steep & (compared.rise_db >= JUMP_DB)
+        if self.suspended and (raised & self.suspended.indicators).any():
+            self.alarm, self.suspended = self.suspended, None
+            self.repairs.pop()
+        may_alarm = index >= FEWEST_MEMBERS or self.baseline.is_fixed
+        if lasting.any() and may_alarm and not self.alarm:
+            self.suspended = None  # what rises now is another fault
+            onset = min(int(self._high_since[lasting].min()), index)
+            self.alarm = Alarm(onset=onset, indicators=lasting, last_raised=index)
+            for earlier in range(onset, index):
+                self._count_votes(self.alarm, earlier)
+        if self.alarm:
+            self.alarm.indicators = self.alarm.indicators | lasting
+            self._count_votes(self.alarm, index)
+            if (compared.raised & self.alarm.indicators).any():
+                self.alarm.last_raised = index
+
+    def _count_votes(self, alarm: Alarm, index: int) -> None:
+        """A verdict names a fault at once. Lines that are only clear take three snapshots."""
+        compared, seen = self.comparisons[index], self.history[index].indicators
+        if named := [name for name in (seen.verdict, seen.second) if name in COLUMNS]:
+            alarm.votes.update(dict.fromkeys(map(str, named), PERSISTENCE))
+        elif compared:
+            alarm.votes.update(
+                NAMES[column] for column in np.flatnonzero(compared.raised & IS_LINE)
+            )
+
+    def _look_for_repair(self, compared: Comparison) -> None:
+        index = len(self.history) - 1
+        alarm = self.alarm or self.suspended
+        if not (self._has_recovered(alarm, compared) if alarm else _has_fallen(compared)):
+            self._sound_run = []
+            return
+        # A level that fades away was not repaired: a spall's edges wear smooth.
+        if alarm and not self._sound_run and index > alarm.last_raised + 2 and not self.suspended:
+            return
+        self._sound_run.append(index)
+        if len(self._sound_run) >= PERSISTENCE:
+            was_known = self.suspended is not None
+            first = self.repairs.pop() if was_known else self._sound_run[0]
+            self._start_again(first, Baseline(self.history[one] for one in self._sound_run))
+            self.repaired = not was_known
+        elif self.alarm and self._may_have_stopped():
+            self.alarm, self.suspended = None, self.alarm
+            self.repairs.append(self._sound_run[0])
+            self.repaired = True
+
+    def _may_have_stopped(self) -> bool:
+        """A repair takes a stop. Without dates, a second sound snapshot stands in for one."""
+        gap = self.seconds[-1] - self.seconds[-2]
+        return len(self._sound_run) > 1 if math.isnan(gap) else gap >= STOP_SECONDS
+
+    def _has_recovered(self, alarm: Alarm, compared: Comparison) -> bool:
+        before = self.comparisons[alarm.last_raised]
+        if (
+            compared.raised.any()
+            or before is None
+            or self.history[-1].named[alarm.indicators].any()
+        ):
+            return False
+        is_diagnosed = self.history[-1].indicators.verdict is not None
+        risen = alarm.indicators & ~IS_LINE
+        residue_db = compared.residue_db[risen]
+        has_dropped = residue_db <= before.residue_db[risen] - REPAIR_DROP_DB
+        is_back = (residue_db <= RESIDUE_DB) | (has_dropped & (residue_db < LEVEL_MARGIN_DB[1]))
+        lines_are_gone = not (compared.high & alarm.indicators & IS_LINE).any()
+        is_unknown = np.isnan(residue_db) & IS_BAND[risen]
+        is_told = is_diagnosed or bool((risen & ~np.isnan(compared.residue_db)).any())
+        return bool((is_back | is_unknown).all() and lines_are_gone and is_told)
+
+    def _start_again(self, first: int, baseline: Baseline) -> None:
+        self.alarm = self.suspended = None
+        self.repairs.append(first)
+        self.baseline = baseline
+        self.repaired = True
+        self._reset_runs()
+
+
+def _is_ordinary(compared: Comparison | None) -> bool:
+    """Whether a snapshot may join the baseline. A young one is less sure what is ordinary."""
+    if compared is None:
+        return True
+    if compared.members < FEWEST_MEMBERS:
+        return not (compared.raised & ((compared.rise_db >= STEEP_DB) | IS_LINE)).any()
+    return not compared.raised.any() and compared.load_db < LEVEL_MARGIN_DB[0]
+
+
+def _has_fallen(compared: Comparison) -> bool:
+    """Whether a level lies far under the baseline while others do not, as after a repair."""
+    if compared.raised.any():
+        return False
+    others = np.nan_to_num(compared.residue_db[IS_BAND | IS_VELOCITY], nan=-np.inf)
+    return bool((compared.residue_db[IS_OVERALL] <= min(others.max(), 0) - FALL_DB).any())

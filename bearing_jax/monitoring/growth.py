@@ -1,0 +1,61 @@
+"""How fast an indicator grows: an exponential, fitted to its recent levels."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+DOUBLING_DB = 20 * math.log10(2)
+FEWEST_POINTS = 3
+SHORTEST_WINDOW, LONGEST_WINDOW = 6, 60  # in snapshots
+ESTABLISHED = 3.0  # standard errors, by which the slope must exceed zero
+LEAST_SCATTER_DB = 0.5
+
+
+class Growth(NamedTuple):
+    """A straight line through levels in dB.
+
+    Attributes:
+        level_db: Its value at the last snapshot.
+        db_per_second: Its slope, which is positive.
+    """
+
+    level_db: float
+    db_per_second: float
+
+    @property
+    def doubling_time(self) -> float:
+        """The seconds in which the level doubles."""
+        return DOUBLING_DB / self.db_per_second
+
+
+def window_since(onset: int, count: int) -> slice:
+    """Choose the later half of a rise. While it is young, start at the snapshot before it."""
+    length = min(max((count - onset) // 2, SHORTEST_WINDOW), LONGEST_WINDOW)
+    start = max(count - length, onset - 1)
+    return slice(max(min(start, count - FEWEST_POINTS), 0), count)
+
+
+def fit_growth(seconds: np.ndarray, levels_db: np.ndarray) -> Growth | None:
+    """Fit a line by least squares. None unless it rises beyond doubt.
+
+    Args:
+        seconds: The snapshots' times, oldest first.
+        levels_db: Their levels. Those that are NaN, or have no time, are left out.
+    """
+    known = np.isfinite(seconds + levels_db)
+    count = int(known.sum())
+    if count < FEWEST_POINTS:
+        return None
+    seconds, levels_db = seconds[known], levels_db[known]
+    times = seconds - seconds.sum() / count
+    mean_db = float(levels_db.sum()) / count
+    spread = float((times * times).sum())
+    if not spread:
+        return None
+    slope = float((times * levels_db).sum()) / spread
+    residuals = levels_db - mean_db - slope * times
+    scatter_db = max(math.sqrt((residuals * residuals).sum() / (count - 2)), LEAST_SCATTER_DB)
+    if slope * math.sqrt(spread) < ESTABLISHED * scatter_db:
+        return None
+    return Growth(level_db=mean_db + slope * float(times[-1]), db_per_second=slope)
