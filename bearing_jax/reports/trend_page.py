@@ -60,10 +60,11 @@ def _headline(found: Trend, worst: ChannelTrend) -> str:
         return f"{what} worsening at {worst.name}"
     if found.priority == "retake" and found.retake:
         return "The newest snapshot cannot be judged"
-    if found.priority not in ("ok", "retake"):
-        return f"{worst.name} needs attention"
+    attention = "" if found.priority in ("ok", "retake") else f", but {worst.name} needs attention"
     if found.status == "too_few":
-        return "Too few snapshots for a trend"
+        return f"Too few snapshots for a trend{attention}"
+    if attention:
+        return f"No lasting rise{attention}"
     is_doubtful = any(channel.needs_a_look for channel in found.channels)
     return "No lasting rise, but not all clear" if is_doubtful else "Nothing is worsening"
 
