@@ -68,7 +68,7 @@ def _hums(analysis: Analysis, mains_hz: float) -> bool:
         for spectra in analysis.spectra:
             if abs(hz - shaft_hz * round(hz / shaft_hz)) < 1.5 * spectra.bin_hz:
                 continue
-            top = peak_near(spectra.raw_snr, hz, spectra)
+            top = peak_near(spectra.raw_power, hz, spectra)
             if (
                 top is None
                 or abs(top * spectra.step_hz - hz) > MAINS_DRIFT * hz + spectra.bin_hz / 4

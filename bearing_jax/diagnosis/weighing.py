@@ -19,6 +19,9 @@ UNMISTAKABLE, SHALLOWEST = 40.0, 0.4  # lines this clear are suspect from this f
 LONE_LINE, LONE_DEPTH = 11.0, 0.33  # the score of one line 22 dB high, and how deep it must be
 STRAY_LINE, STRAY_DEPTH = 17.0, 0.2  # the same for a line 28 dB high at no bearing's rate
 MARKED_DEPTH = 0.25
+MASKED_DEPTH = (
+    0.45  # clear lines are suspect if they would be this deep without the broadband noise
+)
 IMPULSIVE = 10.0  # kurtosis
 WIDEST_NAMING_ERROR = 0.035  # of the speed
 
@@ -102,7 +105,8 @@ class Weighing:
         is_under_noise = (
             family.score >= CLEAR
             and family.order > SLOWEST_ELEMENT
-            and family.unmasked_depth >= SETTINGS.least_unmasked_depth
+            and family.unmasked_depth >= MASKED_DEPTH
+            and family.prominence >= SETTINGS.least_prominence
         )
         if is_unmistakable or is_under_noise or _is_lone_line(family):
             return True

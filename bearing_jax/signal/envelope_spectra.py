@@ -64,6 +64,7 @@ class EnvelopeSpectra(NamedTuple):
         snr: (points, bands) power over the floor: about 1 in noise, and 0 out of a band's reach.
         floor: (points, bands) the floor, as a squared depth of modulation.
         raw_snr: (points,) the same as `snr`, for the signal's own spectrum.
+        raw_power: (points,) that spectrum with its floor left in, for a signal of unit power.
         step_hz: The distance between points.
         bin_hz: The resolution: one over the length of a segment.
         averages: How many independent segments were averaged.
@@ -76,6 +77,7 @@ class EnvelopeSpectra(NamedTuple):
     snr: np.ndarray
     floor: np.ndarray
     raw_snr: np.ndarray
+    raw_power: np.ndarray
     step_hz: float
     bin_hz: float
     averages: float
@@ -156,6 +158,7 @@ def envelope_spectra(samples: np.ndarray, fs: float, unit_hz: float) -> Envelope
         snr=snr,
         floor=floor,
         raw_snr=raw_snr,
+        raw_power=mean.power[-1],
         step_hz=step_hz,
         bin_hz=slow_length / seconds / segment,
         averages=per_block * min(blocks, len(samples) / length),

@@ -36,10 +36,14 @@ LOW_ORDER, HIGH_ORDER = 2.5, 9.5
 
 
 class _Spectrum(NamedTuple):
-    """The highest of several spectra at each point."""
+    """The highest of several spectra at each point.
+
+    Peaks are placed on `heights`. A strong tone lifts the floor under itself, which bends its SNR.
+    """
 
     snr: np.ndarray
     nats: np.ndarray
+    heights: np.ndarray
 
 
 def refine_speed(
@@ -66,10 +70,10 @@ def refine_speed(
     is_hum = is_mains(hz, 0.8 * grid.bin_hz)
     is_wide = speed.tolerance > 2 * NAMEPLATE_TOLERANCE
     trust = np.where(is_hum, MAINS_WORTH, 1)
-    evidence = line_evidence(raw.nats).clip(min=0)
+    evidence = _evidence_of_tops(raw, grid)
     if is_wide:  # any wide range holds some hum
         evidence[is_mains(hz, 3 * grid.bin_hz)] = 0
-    evidence += ENVELOPE_WORTH * line_evidence(envelope.nats).clip(min=0)
+    evidence += ENVELOPE_WORTH * _evidence_of_tops(envelope, grid)
     evidence *= trust
 
     steps = math.ceil(10 * speed.tolerance * speed.hz / grid.bin_hz)
@@ -160,11 +164,23 @@ def _highest(channels: Sequence[EnvelopeSpectra], points: int) -> tuple[_Spectru
     plain = slice(np.count_nonzero(~KEEPS_TONES))
     raw = np.max([one.raw_snr[:points] for one in channels], axis=0)
     envelope = np.max([one.snr[:points, plain].max(axis=1) for one in channels], axis=0)
+    raw_power = np.max([one.raw_power[:points] for one in channels], axis=0)
     averages, count = channels[0].averages, len(channels)
     return (
-        _Spectrum(raw, surprise(raw, averages) - math.log(count)),
-        _Spectrum(envelope, surprise(envelope, averages) - math.log(INDEPENDENT_BANDS * count)),
+        _Spectrum(raw, surprise(raw, averages) - math.log(count), raw_power),
+        _Spectrum(
+            envelope, surprise(envelope, averages) - math.log(INDEPENDENT_BANDS * count), envelope
+        ),
     )
+
+
+def _evidence_of_tops(spectrum: _Spectrum, grid: EnvelopeSpectra) -> np.ndarray:
+    """A strong line's shoulders stand far over the floor too, but are no lines."""
+    points = np.arange(len(spectrum.heights))
+    one_bin = round(grid.bin_hz / grid.step_hz)
+    beside = [spectrum.heights.take(points + step, mode="clip") for step in (-one_bin, one_bin)]
+    is_top = spectrum.heights >= np.maximum(*beside) / 2
+    return line_evidence(spectrum.nats).clip(min=0) * is_top
 
 
 def _is_deep(spectra: EnvelopeSpectra, hz: float) -> bool:
@@ -185,12 +201,10 @@ def _from_peaks(
         # An inner race's sidebands lie beside the envelope's 1X and 2X, and may pull them away.
         so_far = np.average(estimates, weights=weights) if estimates else near_hz
         leeway = AGREEING_ERRORS * sum(weights) ** -0.5 if estimates else np.inf
-        if is_mains(
-            np.array(so_far), 4 * grid.bin_hz
-        ):  # but there hum may have pulled the raw peak
-            leeway = np.inf
+        if is_mains(np.array(so_far), 4 * grid.bin_hz):
+            leeway = np.inf  # there hum may have pulled the raw peak
         for harmonic in (1, 2):
-            top = peak_near(spectrum.snr, harmonic * near_hz, grid)
+            top = peak_near(spectrum.heights, harmonic * near_hz, grid)
             if top is None or spectrum.nats[point := round(top)] < LEAST_NATS:
                 continue
             if abs(top * grid.step_hz / harmonic - so_far) > leeway:
@@ -206,14 +220,14 @@ def _from_peaks(
     return mean, math.hypot(math.sqrt(1 / sum(weights) + scatter) / mean, LEAST_ERROR)
 
 
-def peak_near(snr: np.ndarray, hz: float, grid: EnvelopeSpectra) -> float | None:
+def peak_near(heights: np.ndarray, hz: float, grid: EnvelopeSpectra) -> float | None:
     """Place the top of a peak within about a bin of `hz` between points, if there is one."""
     first = max(round((hz - 0.7 * grid.bin_hz) / grid.step_hz), 1)
     last = round((hz + 0.7 * grid.bin_hz) / grid.step_hz)
-    if not first <= last < len(snr) - 1:
+    if not first <= last < len(heights) - 1:
         return None
-    top = first + int(snr[first : last + 1].argmax())
-    left, middle, right = np.log(snr[top - 1 : top + 2] + 1e-9).tolist()
+    top = first + int(heights[first : last + 1].argmax())
+    left, middle, right = np.log(heights[top - 1 : top + 2] + 1e-30).tolist()
     if middle <= max(left, right):
         return None
     return top + (right - left) / (4 * middle - 2 * (left + right))

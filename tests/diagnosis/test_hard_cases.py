@@ -76,6 +76,12 @@ def test_unequal_elements_make_no_second_fault_of_an_outer_race():
     assert (found.verdict, found.second) == ("outer", None)
 
 
+@pytest.mark.parametrize("rpm", [1122, 1248, 1783, 2328])
+def test_a_very_clean_1x_gives_the_exact_speed(rpm):
+    found = diagnose(machine(rpm, (500,), time=TIME[: 2 * FS]), rpm=1.01 * rpm)
+    assert found.rpm == pytest.approx(rpm, rel=5e-4)
+
+
 def test_a_two_pole_motor_is_not_taken_for_hum():
     assert diagnose(machine(2960, (40, 4, 1)), rpm=2960).verdict == "no_fault"
 

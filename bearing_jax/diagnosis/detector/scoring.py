@@ -175,9 +175,7 @@ def _source(
 
     # Rubs strike every other turn. With the speed in doubt, 1X and 2X are the shaft's anyway.
     leeway = jnp.clip(2.5 * grid.speed_error, 0.006, WIDE_TOLERANCE) * order + resolution
-    is_shaft = (jnp.abs(order - 0.5) < leeway) | (
-        (from_multiple(order, 1.0) < leeway) & (order < 2.5)
-    )
+    is_shaft = (from_multiple(order, 0.5) < leeway) & (order < 2.25)
     is_shaft |= ~grid.knows_speed & (from_multiple(order, 1.0) < SYNCHRONOUS_SHARE * order)
     # A moving race can look like a knock. A fixed one cannot, so it gets no benefit of the doubt.
     best = jnp.argmax(support)

@@ -31,7 +31,7 @@ class DetectorSettings:
     full_depth: float = 1.4
     deep_bonus: float = 0.25
     least_unmasked_depth: float = 0.37
-    unmasked_score: float = 38.0
+    unmasked_score: float = 45.0
     least_sharpness: float = 0.52
     least_kurtosis: float = 6.0
     least_prominence: float = 1.25
