@@ -29,7 +29,7 @@ RIGS = {
     "ADI": partial(cases.adi, "healthy", "outer", "inner", "ball"),
     "IMS": lambda: chain(cases.early_ims(), cases.first_ims((1, 2, 3))),
 }
-DEPTHS = (0.15, 0.1875, 0.225, 0.2625, 0.3)
+DEPTHS = (0.2, 0.24, 0.28, 0.32, 0.36)
 STRICTNESS = (0.03, 0.01, 0.003)
 WRONG_COST = 3  # in right answers
 
