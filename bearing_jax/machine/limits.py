@@ -15,7 +15,7 @@ ZONES: tuple[Zone, ...] = ("A", "B", "C", "D")
 FOUNDATIONS = ("rigid", "flexible")
 
 # The A/B, B/C and C/D boundaries in mm/s RMS, as publicly quoted from ISO 10816-3:2009.
-LARGE_KW = 300.0
+SMALL_KW, LARGE_KW = 15.0, 300.0
 MEDIUM_MACHINES = {"rigid": (1.4, 2.8, 4.5), "flexible": (2.3, 4.5, 7.1)}
 LARGE_MACHINES = {"rigid": (2.3, 4.5, 7.1), "flexible": (3.5, 7.1, 11.0)}
 SIGNIFICANT_SHARE = 0.25  # of the B/C boundary; the standard's measure of a change that matters
@@ -67,10 +67,9 @@ def usual_limits(rpm: float, power_kw: float | None, foundation: str | None) -> 
     table = LARGE_MACHINES if is_large else MEDIUM_MACHINES
     size = "over 300 kW" if is_large else "15 to 300 kW"
     support = foundation or "rigid"
-    basis = (
-        f"ISO 10816-3, {size}{' (assumed)' if power_kw is None else ''}, "
-        f"{support} foundation{' (assumed)' if foundation is None else ''}"
-    )
+    if power_kw is None or power_kw < SMALL_KW:
+        size += " (assumed)" if power_kw is None else " (the nearest class)"
+    basis = f"ISO 10816-3, {size}, {support} foundation{'' if foundation else ' (assumed)'}"
     exponent = SLOWER_EXPONENT if rpm < REFERENCE_RPM else FASTER_EXPONENT
     least, most = SCALE_RANGE
     scale = min(max((rpm / REFERENCE_RPM) ** exponent, least), most)

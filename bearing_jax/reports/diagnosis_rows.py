@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from pathlib import Path
 from typing import Any
+
+from bearing_jax.io.dates import unambiguous_date
 
 # These are as in `diagnose --json`.
 COPIED = (
@@ -21,13 +24,13 @@ COPIED = (
 
 def diagnosis_row(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Flatten `diagnosis_fields` into one recording's row."""
-    timestamp = fields["timestamp"]
+    timestamp, name = fields["timestamp"], Path(fields["file"]).name
     return {
         "file": fields["file"],
-        "date": datetime.fromisoformat(timestamp) if timestamp else None,
-        **{name: fields[name] for name in ("priority", "action", "verdict", "second")},
+        "date": datetime.fromisoformat(timestamp) if timestamp else unambiguous_date(name),
+        **{key: fields[key] for key in ("priority", "action", "verdict", "second")},
         "findings": [finding["kind"] for finding in fields["findings"]],
-        **{name: fields[name] for name in COPIED},
+        **{key: fields[key] for key in COPIED},
     }
 
 

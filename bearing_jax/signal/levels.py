@@ -1,17 +1,9 @@
-"""Overall levels of a signal: its statistics, its velocity and its signal-to-noise ratio."""
+"""Overall levels of a signal: its statistics and its signal-to-noise ratio."""
 
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
 
-from bearing_jax.core.units import motion_of
-from bearing_jax.signal.spectra import segment_spectra
-
-VELOCITY_BAND_HZ = (10.0, 1000.0)
-SEGMENT_SECONDS = 4.0
-SHORTEST_SECONDS = 0.3
-MM_PER_METRE = 1000
 SAMPLES_AT_ONCE = 2**20  # keeps the float64 copies small
 
 
@@ -53,34 +45,6 @@ def levels_of(samples: np.ndarray) -> Levels:
         crest_factor=float(farthest / variance**0.5),
         kurtosis=float(fourth_moment / variance**2),
     )
-
-
-def velocity_rms(samples: np.ndarray, fs: float, unit: str | None) -> float | None:
-    """Measure the overall velocity from 10 to 1,000 Hz, as machine standards state it.
-
-    Args:
-        samples: One signal.
-        fs: The sample rate in Hz.
-        unit: The signal's unit, such as "g" or "mm/s".
-
-    Returns:
-        The RMS in mm/s, or None if the unit is unknown or the recording lacks that band.
-    """
-    motion = motion_of(unit)
-    low_hz, high_hz = VELOCITY_BAND_HZ
-    if motion is None or fs < 2 * high_hz or len(samples) < SHORTEST_SECONDS * fs:
-        return None
-    size = scipy.fft.prev_fast_len(int(min(len(samples), SEGMENT_SECONDS * fs)), real=True)
-    hz = np.fft.rfftfreq(size, 1 / fs)
-    in_band = (hz >= low_hz) & (hz <= high_hz)
-    per_velocity = (2 * np.pi * hz[in_band]) ** motion.integrations
-    window = np.hanning(size)
-    power, segments = 0.0, 0
-    for spectrum in segment_spectra(samples, window):
-        power += np.sum(np.abs(spectrum[in_band] / per_velocity) ** 2)
-        segments += 1
-    mean_square = 2 * power / (segments * size * (window @ window))
-    return float(MM_PER_METRE * motion.si * np.sqrt(mean_square))
 
 
 def snr_db(clean: np.ndarray, estimate: np.ndarray) -> np.ndarray:

@@ -83,3 +83,16 @@ def test_a_rig_reads_back_and_replaces_nothing(tmp_path, rig):
     assert facts[0] == facts[1]
     with pytest.raises(bj.FileError, match="will not replace"):
         bj.write_rig(tmp_path, rig)
+
+
+@pytest.mark.parametrize("kind", ["unbalance", "misalignment", "looseness", "electrical"])
+def test_a_faults_size_is_its_velocity(kind):
+    plain = bj.simulate("outer", level_g=0.1, rpm=1800)
+    added = bj.simulate("outer", level_g=0.1, rpm=1800, **{kind: 7}).signal - plain.signal
+    mm_s = np.cumsum(added) * 9806.65 / plain.fs
+    assert mm_s.std() == pytest.approx(7, rel=0.01)
+
+
+def test_a_rig_takes_only_bearing_faults():
+    with pytest.raises(bj.InputError, match="unbalance"):
+        bj.simulate_rig(["healthy", "unbalance"])

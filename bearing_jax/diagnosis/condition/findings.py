@@ -11,9 +11,11 @@ from bearing_jax.diagnosis.condition.severity import (
     TONE_ALLOWANCE,
     acceleration_has_risen,
     acceleration_priority,
+    velocity_has_risen,
 )
 from bearing_jax.diagnosis.condition.shaft_findings import (
     finding,
+    is_high,
     is_raised,
     shaft_findings,
     velocity_peak,
@@ -22,7 +24,6 @@ from bearing_jax.machine.machine import Machine
 
 # The share of the alarm level from which each pattern is named.
 TWICE_MAINS_SHARE = 0.4
-AMBIGUOUS_MAINS_SHARE = 1.0
 POLE_PASS_SHARE = 0.15
 MODULATED_MESH_SHARE = 0.3  # also of the high-frequency alert level
 PLAIN_MESH_SHARE = 1.0
@@ -82,7 +83,9 @@ def _electrical(point: Point) -> list[Finding]:
     found = []
     table = point.readings[point.worst(twice_mains).channel].table
     order = table.twice_mains_order
-    if is_raised(point, twice_mains, AMBIGUOUS_MAINS_SHARE if order else TWICE_MAINS_SHARE):
+    # One that may be the shaft's own is named only if it sets off the alarm by itself.
+    is_plain = not order or (point.calibrated and table.twice_mains >= point.limits.alarm_mm_s)
+    if is_plain and is_raised(point, twice_mains, TWICE_MAINS_SHARE):
         evidence = "a peak at twice the line frequency, which is no harmonic of the running speed"
         if order:
             evidence = f"a lone peak at twice the line frequency, or else that of {order} vanes"
@@ -115,15 +118,15 @@ def _raised_mesh(point: Point, mesh: Mesh, is_modulated: bool) -> Finding | None
         )
 
     share = MODULATED_MESH_SHARE if is_modulated else PLAIN_MESH_SHARE
-    by_velocity = is_raised(point, level("velocity"), share)
     least_g = (share if is_modulated else TONE_ALLOWANCE) * point.limits.high_frequency_g[0]
-    is_loud = point.calibrated and mesh.acceleration >= least_g
     is_heard = any(one.peak is not None for one in point.readings.values())
-    if not (
-        by_velocity
-        or (is_heard and is_loud)
+    is_loud = point.calibrated and is_heard and mesh.acceleration >= least_g
+    # A gear is there from the start, so a line that the baseline lacks is no mesh.
+    has_risen = point.before(level("velocity")) > 0 and (
+        velocity_has_risen(point, level("velocity"))
         or acceleration_has_risen(point, level("acceleration"))
-    ):
+    )
+    if not (is_loud or has_risen or is_high(point, level("velocity"), share)):
         return None
     evidence = f"the gear mesh at {mesh.order}X is high"
     if is_modulated:
@@ -152,8 +155,8 @@ def _lubrication(point: Point, has_impacts: bool) -> list[Finding]:
     if not level:
         return []
     share = level / (point.readings[channel].high_frequency or level)
-    is_high = point.calibrated and level >= point.limits.high_frequency_g[0]
-    if not (is_high or acceleration_has_risen(point, floor)):
+    is_loud = point.calibrated and level >= point.limits.high_frequency_g[0]
+    if not (is_loud or acceleration_has_risen(point, floor)):
         return []
     if has_impacts and share < NOISE_BESIDE_IMPACTS:
         return []

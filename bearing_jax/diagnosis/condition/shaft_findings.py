@@ -49,16 +49,19 @@ def shaft_findings(point: Point) -> list[Finding]:
     if lines[2] > STRONG_2X * lines[1] and stands_out(2):
         found += _misalignment(point)
     is_ruling = next_share(1) < RULING_1X and lines[2] < RULING_1X * lines[1] and stands_out(1)
-    is_high = point.calibrated and lines[1] >= point.limits.alarm_mm_s
-    if is_ruling or (is_high and not (found or looseness)):
+    is_alarm = point.calibrated and lines[1] >= point.limits.alarm_mm_s
+    if is_ruling or (is_alarm and not (found or looseness)):
         found = _ruling_1x(point, next_share(1)) + found
     return [*found, looseness] if looseness else found
 
 
 def is_raised(point: Point, figure: Figure, share: float) -> bool:
     """Whether a velocity reaches a share of the alarm level, or has risen from the baseline."""
-    if velocity_has_risen(point, figure):
-        return True
+    return velocity_has_risen(point, figure) or is_high(point, figure, share)
+
+
+def is_high(point: Point, figure: Figure, share: float) -> bool:
+    """Whether a velocity reaches a share of the alarm level."""
     level, channel = point.worst(figure)
     overall, alarm = point.readings[channel].velocity, point.limits.alarm_mm_s
     least = share * alarm
