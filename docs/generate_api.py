@@ -20,6 +20,7 @@ SUBJECTS = {
     "denoising": "Denoising",
     "decomposition": "Decomposition",
     "signal": "Signals",
+    "speed": "Order tracking",
     "io": "Files",
     "datasets": "Data sets and simulation",
     "learning": "Learning",

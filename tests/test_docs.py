@@ -47,7 +47,8 @@ def anchors_of(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["vmd", "denoising", "training", "files", "diagnosis", "engineer", "researcher"]
+    "page",
+    ["vmd", "analysis", "denoising", "training", "files", "diagnosis", "engineer", "researcher"],
 )
 def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -43,6 +43,14 @@ def as_signal(values: Any) -> Any:
     return signal
 
 
+def as_known_signal(values: Any, caller: str) -> np.ndarray:
+    """Return `values` as NumPy signals, for a function that cannot be traced."""
+    signal = as_signal(values)
+    if isinstance(signal, jax.core.Tracer):
+        raise InputError(f"{caller} cannot run under jit, vmap or grad: pass it a batch instead")
+    return np.asarray(signal)
+
+
 def as_one_live_signal(values: Any) -> np.ndarray:
     """Return `values` as a single signal that is not constant, as a classifier needs."""
     signal = np.asarray(as_signal(values))

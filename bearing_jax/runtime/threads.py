@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import jax
+import numpy as np
 
 CGROUPS = Path("/sys/fs/cgroup")
 OWN_CGROUPS = Path("/proc/self/cgroup")
@@ -68,3 +69,11 @@ def in_threads(function: Callable, items: Iterable) -> list:
         return list(pool.map(with_these_settings(function), items))
     finally:
         pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the queue
+
+
+def each_row(function: Callable[[np.ndarray], np.ndarray], signals: np.ndarray) -> np.ndarray:
+    """Apply a NumPy function of one signal to (..., samples), and keep the batch axes in front."""
+    if signals.ndim == 1:
+        return function(signals)
+    results = np.stack(in_threads(function, signals.reshape(-1, signals.shape[-1])))
+    return results.reshape(signals.shape[:-1] + results.shape[1:])

@@ -14,11 +14,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import scipy.fft
-from numpy.lib.stride_tricks import sliding_window_view
 
 from bearing_jax.runtime.exported import exported_jit
+from bearing_jax.signal.envelopes import squared_envelopes
 from bearing_jax.signal.noise_floors import POOL, line_floor, local_floor
-from bearing_jax.signal.spectra import power_of
+from bearing_jax.signal.spectra import power_of, unit_spectrum
 
 
 class Bank(NamedTuple):
@@ -209,10 +209,9 @@ def _demodulate(
         first += bank.bands
         width = len(spectrum) // bank.narrowing
         white = with_tones if bank.keeps_tones else without_tones
-        bands = sliding_window_view(white, width)[edges[rows, 0]]
         # At this length, what aliases lands above the part that is kept.
         times = scipy.fft.next_fast_len(width + min(width, kept), real=True)
-        envelopes = power_of(scipy.fft.ifft(bands, times, overwrite_x=True))
+        envelopes = squared_envelopes(white, edges[rows, 0], width, times)
         kurtosis[:, rows] = _kurtosis(envelopes)
         lines = scipy.fft.rfft(_without_knocks(envelopes))[:, :kept]
         # Squaring doubles a shallow modulation's depth.
@@ -231,16 +230,9 @@ def _demodulate(
 
 def _unit_spectrum(samples: np.ndarray) -> tuple[np.ndarray, float]:
     """The FFT at unit power, and the power that it had."""
-    length = len(samples)
-    varying = samples - samples.mean(dtype=float)
-    peak = max(varying.max(), -varying.min()) or 1.0
-    scaled = (varying / peak).astype(np.float32)
-    size = float(scaled.std())
-    scaled /= (size or 1) * length**0.5
-    ramp = np.sin(np.linspace(0, np.pi / 2, length // 32, dtype=np.float32)) ** 2
-    scaled[: len(ramp)] *= ramp  # or a strong tone would leak
-    scaled[length - len(ramp) :] *= ramp[::-1]
-    return scipy.fft.rfft(scaled)[: length // 2] + _dither(length // 2), (size * peak) ** 2
+    bins = len(samples) // 2
+    spectrum, variance = unit_spectrum(samples, faded=len(samples) // 32)
+    return spectrum[:bins] + _dither(bins), variance
 
 
 @lru_cache(maxsize=4)

@@ -15,7 +15,7 @@ def line_height(freq: np.ndarray, spectrum: np.ndarray, line_hz: float) -> float
 
 def prominence_db(samples: np.ndarray, fs: float, line_hz: float) -> float:
     """Measure the line's height over the median from half to one and a half times its frequency."""
-    freq, spectrum = envelope_spectrum(samples, fs)
+    freq, spectrum = envelope_spectrum(samples, fs=fs)
     height = line_height(freq, spectrum, line_hz)
     floor = np.median(spectrum[np.abs(freq - line_hz) <= line_hz / 2])
     return float(20 * np.log10((height + 1e-30) / (floor + 1e-30)))

@@ -12,6 +12,8 @@ import jax.numpy as jnp
 import numpy as np
 import scipy.fft
 
+from bearing_jax.core.fading import fade_ends
+
 OVERSAMPLING = 2  # points of a zero-padded spectrum to each independent bin
 OVERLAP = 4  # frames of a circular short-time transform that cover each sample
 
@@ -21,6 +23,27 @@ Array = TypeVar("Array", np.ndarray, jax.Array)
 def power_of(values: Array) -> Array:
     """Square the magnitudes of complex values, without taking a root first."""
     return values.real**2 + values.imag**2
+
+
+def unit_spectrum(
+    samples: np.ndarray, *, faded: int, size: int | None = None
+) -> tuple[np.ndarray, float]:
+    """Take one signal's FFT in float32, scaled so that its bins have a mean power of one.
+
+    Args:
+        samples: The signal. Its mean is left out.
+        faded: The samples that are faded at each end, or a strong tone would leak.
+        size: The length to pad it to.
+
+    Returns:
+        The spectrum, and the variance that the signal had.
+    """
+    varying = samples - samples.mean(dtype=float)
+    peak = max(varying.max(), -varying.min()) or 1.0
+    scaled = (varying / peak).astype(np.float32)
+    rms = float(scaled.std())
+    scaled /= (rms or 1) * len(samples) ** 0.5
+    return scipy.fft.rfft(fade_ends(scaled, faded), size), (rms * peak) ** 2
 
 
 def inner_hann(size: int) -> np.ndarray:

@@ -75,26 +75,32 @@ def _relative_range(speed: Speed) -> tuple[float, float]:
     return low / speed.hz, high / speed.hz
 
 
-def angular_resample(rows: np.ndarray, fs: float, speed: Speed) -> np.ndarray:
+def angular_resample(
+    rows: np.ndarray, fs: float, speed: Speed, angles: np.ndarray | None = None
+) -> np.ndarray:
     """Resample at even shaft angles, as if the shaft had held its mean speed.
 
     Args:
         rows: (channels, samples).
         fs: The sample rate in Hz.
         speed: A speed with its angles over the recording.
+        angles: Where to sample, in turns from the start. By default they span the recording, and
+            are as many as its samples.
 
     Returns:
-        An array of the same shape.
+        (channels, angles).
     """
     assert speed.seconds is not None and speed.turns is not None
     length = rows.shape[-1]
     kernels = _sinc_kernels()
     padded = np.pad(rows, ((0, 0), (TAPS // 2 - 1, TAPS // 2)), "reflect")
     windows = np.lib.stride_tricks.sliding_window_view(padded, TAPS, axis=1)
-    even = np.empty(rows.shape, np.result_type(rows, np.float32))
-    for start in range(0, length, SAMPLES_AT_ONCE):
-        index = np.arange(start, min(start + SAMPLES_AT_ONCE, length))
-        turns = speed.turns[0] + np.ptp(speed.turns) * index / (length - 1)
+    if angles is None:
+        angles = np.ptp(speed.turns) * np.arange(length) / (length - 1)
+    even = np.empty((len(rows), len(angles)), np.result_type(rows, np.float32))
+    for start in range(0, len(angles), SAMPLES_AT_ONCE):
+        index = slice(start, start + SAMPLES_AT_ONCE)
+        turns = speed.turns[0] + angles[index]
         place = np.interp(turns, speed.turns, speed.seconds * fs).clip(0, length - 1)
         whole, fraction = np.divmod(place, 1)
         weights = kernels[np.rint(fraction * PHASES).astype(int)]

@@ -45,7 +45,7 @@ def _classic(block: np.ndarray, fs: float | None, rpm: float | None, orders: Ord
     lines = np.outer(defect_orders, np.arange(1, HARMONICS + 1)).ravel()
     if not fs or not rpm:
         return statistics + [0.0] * len(lines)
-    hz, spectrum = envelope_spectrum(block, fs, BAND_HZ)
+    hz, spectrum = envelope_spectrum(block, fs=fs, band_hz=BAND_HZ)
     return statistics + [line_height(hz, spectrum, order * rpm / 60) for order in lines]
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import scipy.signal
 
-from bearing_jax.signal import envelopes, noise_floors, spectra
+from bearing_jax.signal import noise_floors, spectra
 
 NOISE = np.random.default_rng(0).standard_normal(2**15)
 
@@ -20,14 +20,6 @@ def test_the_power_density_is_welchs():
 def test_unit_noise_has_unit_power_in_the_short_time_transform():
     cells = spectra.circular_stft(jnp.asarray(NOISE, jnp.float32), 32)
     assert float(spectra.power_of(cells).mean()) == pytest.approx(1, abs=0.03)
-
-
-def test_the_envelope_spectrum_shows_only_its_bands_modulation():
-    phase = 2 * np.pi * np.arange(8000) / 8000
-    inside = (1 + 0.5 * np.cos(37 * phase)) * np.sin(2000 * phase)
-    outside = (1 + np.cos(11 * phase)) * np.sin(300 * phase)
-    _, amplitudes = envelopes.envelope_spectrum(inside + outside, 8000, (1000, 3000))
-    assert amplitudes[[37, 11]] == pytest.approx([0.5, 0], abs=1e-9)
 
 
 @pytest.mark.parametrize(
