@@ -5,6 +5,7 @@ import logging
 from collections import Counter, defaultdict
 
 import numpy as np
+import scipy.signal
 from condition_cases import KINDS, machine
 from diagnosis_cases import DATA, RIG_FAULTS, SOUND_RIGS, first_ims
 from timing import row, table
@@ -20,8 +21,24 @@ def kinds_in(found):
     return [finding.kind for finding in found.findings]
 
 
+def by_tallest_peak(case):
+    """The simplest rule, told the true speed: the tallest peak of velocity names the fault."""
+    loudest = max(case.axes.values(), key=np.std)
+    hz, power = scipy.signal.periodogram(loudest, case.known["fs"], "hann")
+    in_band = (hz > 2) & (hz < 1000)
+    tallest = hz[in_band][np.argmax(power[in_band] / hz[in_band] ** 2)]
+    shaft_hz = case.rpm / 60
+    named = {
+        shaft_hz: "unbalance",
+        2 * shaft_hz: "misalignment",
+        100: "electrical",
+        120: "electrical",
+    }
+    return named[min(named, key=lambda place: abs(place - tallest))]
+
+
 def varied_machines():
-    table("Fault", "Machines", "Named", "Named alone", "Above `ok`")
+    table("Fault", "Machines", "Named", "Named alone", "Above `ok`", "By the tallest peak")
     counts = defaultdict(Counter)
     cases = [(seed, KINDS[seed % len(KINDS)]) for seed in range(MACHINES)]
     for seed, kind in cases + [(MACHINES + seed, None) for seed in range(MACHINES)]:
@@ -32,10 +49,14 @@ def varied_machines():
             machines=1,
             named=kind in kinds_in(found),
             alone=bool(kind) and kinds_in(found) == wanted,
+            simplest=by_tallest_peak(case) == kind,
             raised=found.priority != "ok",
         )
     for kind, count in counts.items():
-        row(kind or "none", *(count[key] for key in ("machines", "named", "alone", "raised")))
+        row(
+            kind or "none",
+            *(count[key] for key in ("machines", "named", "alone", "raised", "simplest")),
+        )
 
 
 def adi_with_a_baseline():

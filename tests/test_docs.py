@@ -48,7 +48,17 @@ def anchors_of(page):
 
 @pytest.mark.parametrize(
     "page",
-    ["vmd", "analysis", "denoising", "training", "files", "diagnosis", "engineer", "researcher"],
+    [
+        "vmd",
+        "analysis",
+        "denoising",
+        "training",
+        "files",
+        "diagnosis",
+        "condition",
+        "engineer",
+        "researcher",
+    ],
 )
 def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -130,7 +130,8 @@ def diagnose(
 
     def finish(results: list[dict[str, Any]], failures: list[str]) -> None:
         if csv:
-            rows = [*map(diagnosis_row, results), *map(failure_row, failures)]
+            rows = [diagnosis_row(fields) for fields in results]
+            rows += [failure_row(_file_named(message, files), message) for message in failures]
             write_rows(csv, rows, inputs=inputs)
             console.log.info("Wrote %s", csv)
         if report:
@@ -150,9 +151,14 @@ def diagnose(
     each_file.for_each(files, work, json, job=None if fresh else job, then=then)
 
 
+def _file_named(text: str, files: list[Path]) -> str | None:
+    """Find the file whose path starts a recording's source, or an error's message."""
+    return max((str(file) for file in files if text.startswith(str(file))), key=len, default=None)
+
+
 def _read_again(source: str, files: list[Path], machine: Machine) -> Recording:
-    """Find the recording that a result names. Its source starts with its file's path."""
+    """Find the recording that a result names."""
     from bearing_jax.io.inputs import recordings_of
 
-    file = max((str(file) for file in files if source.startswith(str(file))), key=len)
+    file = _file_named(source, files) or source
     return next(one for one in recordings_of(file, machine) if one.source == source)

@@ -34,6 +34,11 @@ def diagnosis_row(fields: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def failure_row(message: str) -> dict[str, Any]:
+def failure_row(file: str | None, message: str) -> dict[str, Any]:
     """Give a file that could not be diagnosed a row too, so that it is not overlooked."""
-    return {"priority": "retake", "action": "Check the file, or measure again.", "reason": message}
+    return {
+        "file": file,
+        "priority": "retake",
+        "action": "Check the file, or measure again.",
+        "reason": message,
+    }

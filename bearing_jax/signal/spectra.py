@@ -4,7 +4,6 @@ The windows differ in their end points and their scale. Stored models depend on 
 one window cannot stand in for another.
 """
 
-from collections.abc import Iterator
 from typing import TypeVar
 
 import jax
@@ -81,19 +80,6 @@ def circular_stft(signal: jax.Array, size: int) -> jax.Array:
     shifted = [jnp.roll(signal, -k * size // OVERLAP).reshape(-1, size) for k in range(OVERLAP)]
     frames = jnp.stack(shifted, axis=1).reshape(-1, size)
     return jnp.fft.rfft(frames * sine_window(size, signal.dtype))
-
-
-def segment_spectra(samples: np.ndarray, window: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield the complex spectra of segments that overlap by two thirds or more, each less its mean.
-
-    They come one at a time, so that a long recording needs little memory.
-    """
-    size = len(window)
-    last_start = len(samples) - size
-    hops = -(-3 * last_start // size)
-    for start in np.linspace(0, last_start, hops + 1).astype(int):
-        segment = samples[start : start + size].astype(float)
-        yield scipy.fft.rfft((segment - segment.mean()) * window)
 
 
 def power_density(

@@ -31,7 +31,7 @@ def test_a_table_and_a_status_for_a_folder_in_volts(tmp_path):
     assert (rows["plan"]["findings"], rows["plan"]["zone"]) == ("unbalance", "C")
     assert float(rows["plan"]["velocity_mm_s"]) == pytest.approx(5, abs=0.6)
     assert rows["ok"]["date"].startswith("2026-03-01")
-    assert "broken.mat" in rows["retake"]["reason"]
+    assert rows["retake"]["file"].endswith("broken.mat")
 
     # The remembered results had no baseline, so they must not be reused.
     done = run(f"{line} --baseline sound.mat --fail-on act", tmp_path)
