@@ -71,6 +71,12 @@ from .machine.frequencies import fault_frequencies as fault_frequencies
 from .machine.limits import Limits as Limits
 from .machine.machine import Machine as Machine
 from .machine.signatures import Signature as Signature
+from .monitoring.plant.results import BadFile as BadFile
+from .monitoring.plant.results import MachineCondition as MachineCondition
+from .monitoring.plant.results import MachineFault as MachineFault
+from .monitoring.plant.results import PointCondition as PointCondition
+from .monitoring.plant.results import Route as Route
+from .monitoring.plant.route import route as route
 from .monitoring.results import ChannelTrend as ChannelTrend
 from .monitoring.results import Remaining as Remaining
 from .monitoring.results import Step as Step
@@ -88,6 +94,7 @@ from .reports.diagnosis_plots import plot_diagnosis as plot_diagnosis
 from .reports.display import Display as Display
 from .reports.html import write_report as write_report
 from .reports.signal_plots import plot_recording as plot_recording
+from .reports.spreadsheets import write_csv as write_csv
 from .reports.study_results import CellResult as CellResult
 from .reports.study_results import StudyResults as StudyResults
 from .reports.study_results import TableResult as TableResult

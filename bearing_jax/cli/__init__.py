@@ -15,6 +15,7 @@ from bearing_jax.cli import (
     experiment,
     inspect,
     predict,
+    route,
     simulate,
     train,
     trend,
@@ -26,7 +27,7 @@ from bearing_jax.core.errors import BearingError, InputError
 MULTI_HOST_COMMANDS = ("denoise", "diagnose", "predict", "trend", "experiment")
 
 app = typer.Typer(
-    help="Clean rolling-bearing vibration and say what is wrong with the bearing.",
+    help="Clean rolling-bearing vibration and say what is wrong with the machine.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -39,6 +40,7 @@ for command in (
     bearing.bearing,
     diagnose.diagnose,
     trend.trend,
+    route.route,
     denoise.denoise,
     train.train,
     evaluate.evaluate,

@@ -23,9 +23,10 @@ def demo(
     ] = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Denoise, train, predict and diagnose on simulated data, offline."""
+    """Denoise, train, predict, diagnose and run a plant's route, on simulated data."""
     import bearing_jax as bj
     from bearing_jax.io.outputs import unused_path
+    from bearing_jax.reports.route_text import describe_route
 
     keep_compiled_code()
     output = output or unused_path(Path("bearing-jax-demo"))
@@ -38,4 +39,6 @@ def demo(
     print(describe_evaluation(shown.trained.test))
     print(f"\n3. Classed the recording\n{describe_prediction(shown.recording, shown.prediction)}")
     print(f"\n4. Diagnosed it without labels\n{describe_diagnosis(shown.diagnosis)}")
-    print(f"\nThe recordings, the plot and the model are in {output}. Open {shown.report}")
+    print(f"\n5. Ran the route of a simulated plant\n{describe_route(shown.route)}")
+    print(f"\nThe recordings, the plot, the model and the diagnosis's report are in {output}.")
+    print(f"Open the plant's report, {shown.route_report}")

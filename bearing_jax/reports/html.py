@@ -17,6 +17,7 @@ from bearing_jax.diagnosis.results import ALARMS, Diagnosis
 from bearing_jax.io.outputs import check_outputs, note_written
 from bearing_jax.io.writing import REPORT_FORMATS, check_format
 from bearing_jax.machine.signatures import signatures_of
+from bearing_jax.monitoring.plant.results import Route
 from bearing_jax.monitoring.results import Trend
 from bearing_jax.reports.cursors import worst_channel
 from bearing_jax.reports.diagnosis_plots import draw_envelope
@@ -25,6 +26,7 @@ from bearing_jax.reports.display import METRIC, Display
 from bearing_jax.reports.headlines import HEADLINES, harmonic_name, headline_of
 from bearing_jax.reports.json_fields import diagnosis_fields, urgency
 from bearing_jax.reports.pictures import SMALL, picture, pictures
+from bearing_jax.reports.route_page import route_facts
 from bearing_jax.reports.signal_plots import draw_peak, draw_spectrum, draw_whole
 from bearing_jax.reports.trend_page import trend_facts
 from bearing_jax.reports.velocity_plots import draw_velocity
@@ -48,20 +50,21 @@ _TEMPLATES.filters["sentence"] = lambda text: f"{text[:1].upper()}{text[1:]}."
 
 def write_report(
     path: str | os.PathLike,
-    found: Diagnosis | DiagnosisBatch | Iterable[Diagnosis] | Trend,
+    found: Diagnosis | DiagnosisBatch | Iterable[Diagnosis] | Trend | Route,
     *,
     others: Sequence[dict[str, Any]] = (),
     failures: Sequence[str] = (),
     display: Display = METRIC,
 ) -> None:
-    """Write a diagnosis, several, or a trend as one HTML file that needs no network.
+    """Write a diagnosis, several, a trend or a route as one HTML file that needs no network.
 
-    Several recordings or channels are ranked by urgency, and the first 12 get plots.
+    Several recordings or channels are ranked by urgency, and the first 12 get plots. A route's
+    report starts with the list of machines, and has their plots behind it.
 
     Args:
         path: The .html file to write.
-        found: What `diagnose` or `trend` returned, or several diagnoses. A trend's report reads
-            one of its snapshots again, to show the evidence.
+        found: What `diagnose`, `trend` or `route` returned, or several diagnoses. For the last
+            two, some recordings are read again, to show the evidence.
         others: More diagnoses, as `--json` prints them, to rank without plots.
         failures: Messages about files that could not be diagnosed.
         display: The units of velocity and frequency.
@@ -77,7 +80,10 @@ def write_report(
         True
     """
     check_format(Path(path), REPORT_FORMATS)
-    if isinstance(found, Trend):
+    if isinstance(found, Route):
+        template, facts = "route.html", route_facts(found, display)
+        inputs = [found.table]
+    elif isinstance(found, Trend):
         template, facts = (
             "trend.html",
             trend_facts(found, display, partial(_detail, display=display)),

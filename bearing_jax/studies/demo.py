@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bearing_jax.core.progress import Progress, silent
+from bearing_jax.datasets.simulation.plant import write_plant
 from bearing_jax.datasets.simulation.rig import simulate_rig
 from bearing_jax.datasets.simulation.simulator import simulate
 from bearing_jax.denoising.denoise import Denoised
@@ -16,6 +17,8 @@ from bearing_jax.io.writing import write_signal
 from bearing_jax.learning.model_file import load_model, save_model
 from bearing_jax.learning.predict import Prediction, predict
 from bearing_jax.learning.train import Trained, train
+from bearing_jax.monitoring.plant.results import Route
+from bearing_jax.monitoring.plant.route import route
 from bearing_jax.reports.denoising_plots import plot_denoised
 from bearing_jax.reports.html import write_report
 from bearing_jax.signal.levels import snr_db
@@ -34,6 +37,8 @@ class Demo(NamedTuple):
         prediction: The model's answer for the recording.
         diagnosis: Its diagnosis, made without a model.
         report: The HTML report of that diagnosis.
+        route: The state of a simulated plant's machines.
+        route_report: The HTML report of that plant.
     """
 
     fault: str
@@ -45,13 +50,15 @@ class Demo(NamedTuple):
     prediction: Prediction
     diagnosis: Diagnosis
     report: Path
+    route: Route
+    route_report: Path
 
 
 def run_demo(folder: str | os.PathLike, *, seed: int = 0, progress: Progress = silent) -> Demo:
-    """Denoise, class and diagnose a simulated recording of a faulty bearing, and write a report.
+    """Denoise, class and diagnose a simulated recording, and then report on a simulated plant.
 
     Args:
-        folder: Where the recordings, plot, model and report go. Files already there are left alone.
+        folder: Where the recordings, plot, model and reports go. Files already there are kept.
         seed: Draws the simulation and the training.
         progress: Called with the stage, how much of it is done, and its total.
 
@@ -72,6 +79,10 @@ def run_demo(folder: str | os.PathLike, *, seed: int = 0, progress: Progress = s
     prediction = predict(load_model(model), recording)
     diagnosis = diagnose(recording, bearing="6205")
     write_report(report, diagnosis)
+    table = write_plant(unused_path(Path(folder, "plant")), seed=seed, progress=progress)
+    plant = route(table, progress=progress)
+    route_report = unused_path(Path(folder, "plant.html"))
+    write_report(route_report, plant)
     return Demo(
         fault=fault,
         recording=recording,
@@ -82,4 +93,6 @@ def run_demo(folder: str | os.PathLike, *, seed: int = 0, progress: Progress = s
         prediction=prediction,
         diagnosis=diagnosis,
         report=report,
+        route=plant,
+        route_report=route_report,
     )

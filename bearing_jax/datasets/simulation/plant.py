@@ -190,7 +190,8 @@ class _Machine:
 def _fault_alone(fault: str, size: float, record: Callable[..., Simulation]) -> np.ndarray:
     if fault in FAULTS:
         return record(fault, level_g=size).impacts
-    return record("healthy", **{fault: size}).clean - record("healthy").clean
+    sound = partial(record, "healthy", level_g=1)
+    return sound(**{fault: size}).clean - sound().clean
 
 
 def _table_text(rows: list[dict[str, Any]]) -> str:

@@ -1,10 +1,14 @@
 """The recordings that a plant table's `files` cell stands for."""
 
 import glob
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from bearing_jax.core.errors import FileError
+from bearing_jax.io.dates import find_date
 from bearing_jax.io.folders import in_natural_order, recordings_in
+from bearing_jax.monitoring.snapshots import Snapshot
 
 
 def files_named_by(cell: str, table: Path) -> list[Path]:
@@ -25,6 +29,21 @@ def files_named_by(cell: str, table: Path) -> list[Path]:
     if not files:
         raise FileError(f"no recording found in {cell!r}")
     return files
+
+
+def named_with_folders(snapshots: Sequence[Snapshot], top: Path) -> list[Snapshot]:
+    """Put a snapshot's folders before its name, where only they give its date or tell it apart.
+
+    Many routes have a folder for each round, as in 2026-03/P101_DE.csv.
+    """
+    are_distinct = len({one.name for one in snapshots}) == len(snapshots)
+    named = []
+    for one in snapshots:
+        if one.file and not (are_distinct and find_date(one.name)):
+            longer = Path(os.path.relpath(one.file.parent, top), one.name).as_posix()
+            one = one._replace(name=longer) if find_date(longer) or not are_distinct else one
+        named.append(one)
+    return named
 
 
 def _matches(pattern: str, folder: Path) -> list[Path]:

@@ -3,7 +3,7 @@
 import difflib
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -95,7 +95,10 @@ def read_plant(
         FileError: The file is no plant table.
     """
     rows = _rows_of(table, defaults)
-    date_order = date_order or _date_order_in(rows)
+    # One program wrote the whole column, so its clear dates settle the others.
+    date_order = date_order or date_order_of(
+        text for row in rows for text in _dates_written_in(row)
+    )
     problems = _Problems()
     spellings: dict[str, str] = {}
     lines: dict[tuple[str, str], int] = {}
@@ -139,8 +142,8 @@ def _rows_of(table: Path, defaults: Machine | None) -> list[TableRow]:
             if not any(meant in row.cells for row in rows):
                 log.warning("%s: the column `%s` is not used; is it `%s`?", table, name, meant)
     for row in filter(_is_remark, rows):
-        if name := row.cells.get("machine"):
-            log.warning("%s, line %d: leaving out %r, which has no point.", table, row.line, name)
+        if text := row.cells.get("machine"):
+            log.warning("%s, line %d: leaving out %r, which has no point.", table, row.line, text)
     rows = [row for row in rows if not _is_remark(row) and not _is_header(row)]
     if not 0 < len(rows) <= MOST_POINTS:
         raise InputError(f"{table}: it must list 1 to {MOST_POINTS:,} points, not {len(rows):,}")
@@ -202,10 +205,10 @@ def _dates_written_in(row: TableRow) -> list[str]:
     return dates
 
 
-def _date_order_in(rows: Sequence[TableRow]) -> str | None:
-    """Settle the order of day and month from the whole column, since one program wrote it."""
-    written = [find_date(text) for row in rows for text in _dates_written_in(row)]
-    suits = [order for order in DATE_ORDERS if all(order in one.readings for one in written if one)]
+def date_order_of(texts: Iterable[str]) -> str | None:
+    """Return the one order of day and month that suits the dates in all these texts, if any."""
+    written = list(filter(None, map(find_date, texts)))
+    suits = [order for order in DATE_ORDERS if all(order in one.readings for one in written)]
     return suits[0] if len(suits) == 1 else None
 
 
