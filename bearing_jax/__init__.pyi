@@ -99,6 +99,9 @@ from .reports.study_results import CellResult as CellResult
 from .reports.study_results import StudyResults as StudyResults
 from .reports.study_results import TableResult as TableResult
 from .runtime.outcomes import Outcome as Outcome
+from .search.population import Box as Box
+from .search.population import Generation as Generation
+from .search.population import Optimizer as Optimizer
 from .signal.coherence import SpectralCoherence as SpectralCoherence
 from .signal.coherence import spectral_coherence as spectral_coherence
 from .signal.envelopes import AmplitudeSpectrum as AmplitudeSpectrum
@@ -109,6 +112,7 @@ from .signal.inspection import inspect as inspect
 from .signal.kurtogram import Kurtogram as Kurtogram
 from .signal.kurtogram import kurtogram as kurtogram
 from .signal.levels import snr_db as snr_db
+from .signal.mode_files import decompose_file as decompose_file
 from .speed.angle_domain import OrderTracked as OrderTracked
 from .speed.angle_domain import order_track as order_track
 from .studies.demo import Demo as Demo

@@ -18,6 +18,7 @@ SUBJECTS = {
     "machine": "Machines and bearings",
     "monitoring": "Trends",
     "denoising": "Denoising",
+    "search": "Optimisers",
     "decomposition": "Decomposition",
     "signal": "Signals",
     "speed": "Order tracking",

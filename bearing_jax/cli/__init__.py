@@ -8,6 +8,7 @@ import typer
 from bearing_jax.cli import (
     bearing,
     data,
+    decompose,
     demo,
     denoise,
     diagnose,
@@ -24,7 +25,7 @@ from bearing_jax.cli.console import show_error, take_over_streams
 from bearing_jax.cli.runtime import join_hosts
 from bearing_jax.core.errors import BearingError, InputError
 
-MULTI_HOST_COMMANDS = ("denoise", "diagnose", "predict", "trend", "experiment")
+MULTI_HOST_COMMANDS = ("denoise", "decompose", "diagnose", "predict", "trend", "experiment")
 
 app = typer.Typer(
     help="Clean rolling-bearing vibration and say what is wrong with the machine.",
@@ -42,6 +43,7 @@ for command in (
     trend.trend,
     route.route,
     denoise.denoise,
+    decompose.decompose,
     train.train,
     evaluate.evaluate,
     predict.predict,

@@ -1,11 +1,12 @@
 """The `denoise` command."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bearing_jax.cli import each_file, options
+from bearing_jax.cli import each_file, options, reading
 from bearing_jax.cli.runtime import keep_compiled_code
 from bearing_jax.reports.json_fields import denoising_fields
 from bearing_jax.reports.text import describe_modes
@@ -35,14 +36,18 @@ def denoise(
             "noise), or a recording of the noise alone. [default: white]"
         ),
     ] = None,
+    joint: Annotated[
+        bool,
+        typer.Option("--joint", help="Denoise all of a sensor's axes together, with shared modes."),
+    ] = False,
     preset: Annotated[
         str, typer.Option(help="The settings to start from: default or paper.")
     ] = "default",
     method: Annotated[
         str,
         typer.Option(
-            help="The method: woa-vmd, ga-vmd, random-vmd, grid-vmd, wiener, wavelet, emd, eemd "
-            "or ceemd."
+            help="The method: woa-vmd, pso-vmd, gwo-vmd, ga-vmd, random-vmd, grid-vmd, wiener, "
+            "wavelet, emd, eemd or ceemd."
         ),
     ] = "woa-vmd",
     objective: Annotated[
@@ -65,12 +70,19 @@ def denoise(
     plot: options.Plot = None,
     fs: options.Fs = None,
     channel: options.Channel = None,
+    encoding: reading.Encoding = None,
+    skip_rows: reading.SkipRows = None,
+    columns: reading.Columns = None,
+    time_column: reading.TimeColumn = None,
     seed: options.Seed = 0,
     fresh: options.Fresh = False,
     json: options.Json = False,
 ) -> None:
     """Remove noise from recordings."""
+    from bearing_jax.core.channels import joint_channels
+    from bearing_jax.core.reading_options import ReadingOptions
     from bearing_jax.core.recording import Recording
+    from bearing_jax.denoising.denoise import Denoised, channel_of
     from bearing_jax.denoising.files import KIND, denoise_file, noise_recording
     from bearing_jax.denoising.settings import denoiser
     from bearing_jax.io.folders import expand
@@ -96,6 +108,9 @@ def denoise(
         population=population,
         iterations=iterations,
     )
+    layout = ReadingOptions(
+        encoding=encoding, skip_rows=skip_rows, columns=columns, time_column=time_column
+    )
     target = output or Path()
     files = without_own_results(expand(files), target, channel)
     known_noise = noise_recording(noise, fs)
@@ -110,28 +125,43 @@ def denoise(
     plots = options.plot_paths(files, plot, channel, mark=OUTPUT_MARK)
     keep_compiled_code()
 
-    def work(file: Path) -> each_file.Result:
-        recording = read(file, fs=fs, channel=channel)
-        each_file.announce(recording)
+    def work(file: Path) -> list[each_file.Result]:
+        recording = read(file, fs=fs, channel=channel, reading=layout)
+        (each_file.warn if joint else each_file.announce)(recording)
         result = denoise_file(
-            recording, outputs[file], noise=known_noise, preset=settings, seed=seed
+            recording, outputs[file], noise=known_noise, preset=settings, seed=seed, joint=joint
         )
-        if plot:
+        if not joint:
+            return [shown(file, recording, result, is_plotted=bool(plot))]
+        return [
+            shown(
+                file,
+                replace(recording, selected=recording.channels.index(one)),
+                channel_of(result, index),
+                is_plotted=bool(plot) and one is recording.channel,
+            )
+            for index, one in enumerate(joint_channels(recording))
+        ]
+
+    def shown(
+        file: Path, recording: Recording, result: Denoised, is_plotted: bool
+    ) -> each_file.Result:
+        wrote = [str(outputs[file])]
+        if is_plotted:
             from bearing_jax.reports.denoising_plots import plot_denoised
 
             plot_denoised(recording.samples, result, plots[file], fs=recording.fs, title=file.name)
             note_written(plots[file], "plot", origin_of(file, channel))
+            wrote.append(str(plots[file]))
         fields = denoising_fields(file, recording, result, outputs[file])
         heading = f"{file} ({recording.channel.name}) -> {outputs[file]}"
         text = f"{heading}\n{describe_modes(result, recording.fs)}"
         if noise is None and settings.needs_floor and result.removed < HARDLY_ANY_SHARE:
             text += f"\n{LITTLE_NOISE}"
-        wrote = [str(outputs[file])]
-        if plot:
-            wrote.append(str(plots[file]))
         return each_file.Result(fields=fields, text=text, wrote=wrote)
 
     targets = real_path(target), real_path(plot) if plot else None
     noise_used = noise, list(map(stamp, noise_files))
-    job = None if fresh else ("denoise", settings, noise_used, fs, channel, seed, targets)
+    source = fs, channel, joint, layout
+    job = None if fresh else ("denoise", settings, noise_used, source, seed, targets)
     each_file.for_each(files, work, json, job=job)

@@ -59,6 +59,17 @@ def vibration_channels(recording: Recording, apart_from: Channel | None = None) 
     return likely or others[:1]
 
 
+def joint_channels(recording: Recording) -> list[Channel]:
+    """Return the selected channel and the vibration channels of its rate, length and unit."""
+
+    def kind(channel: Channel) -> tuple:
+        return channel.fs, len(channel.samples), channel.unit
+
+    chosen = recording.channel
+    others = [one for one in vibration_channels(recording) if kind(one) == kind(chosen)]
+    return [one for one in recording.channels if one is chosen or one in others]
+
+
 def speed_channel(recording: Recording) -> Channel | None:
     """Return a tachometer if a channel is named as one, or else a speed in rpm."""
     tachs = [c for c in recording.channels if TACH_NAME.search(c.name) and not is_vibration(c)]

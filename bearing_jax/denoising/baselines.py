@@ -60,7 +60,7 @@ def _intrinsic_modes(
 ) -> np.ndarray:
     """EMD, or its mean over noisy copies. CEEMD adds each noise with both signs, which cancels."""
     rng = np.random.default_rng(seed)
-    signs = {"emd": [0], "eemd": [1], "ceemd": [1, -1]}[settings.method]
+    signs = {"emd": [0], "eemd": [1], "ceemd": [1, -1]}[str(settings.method)]
     draws = 1 if settings.method == "emd" else settings.ensemble // len(signs)
     sums = np.zeros((signal.size.bit_length() + 1, signal.size))
     deepest = 0

@@ -22,6 +22,7 @@ def clean_rows(
     *,
     noise: np.ndarray | None = None,
     seed: int = 0,
+    axes: int = 1,
     on_rows: Callable[[int], None] = lambda _count: None,
 ) -> Tuned:
     """Denoise checked signals.
@@ -29,8 +30,9 @@ def clean_rows(
     Args:
         rows: (rows, samples). Their means are set aside and restored.
         settings: The method.
-        noise: Samples of the noise alone, in place of `settings.noise`.
+        noise: Samples of the noise alone, in place of `settings.noise`. Or a row for each axis.
         seed: Seeds the search. Every row uses it.
+        axes: Each run of this many rows shares its modes.
         on_rows: Is told how many more rows are done.
 
     Returns:
@@ -41,7 +43,7 @@ def clean_rows(
     if settings.method in BASELINE_METHODS:
         tuned = _with_baseline(rows - mean, settings, known, seed, on_rows)
     else:
-        tuned = _with_vmd(rows - mean, settings, known, seed, working_dtype(rows), on_rows)
+        tuned = _with_vmd(rows - mean, settings, known, seed, axes, working_dtype(rows), on_rows)
     # Wider than the solver's numbers, so that a large offset cannot round the result away.
     wide = np.float32 if rows.dtype == np.float32 else np.float64
     return tuned._replace(signal=(tuned.signal + mean).astype(wide, copy=False))
@@ -52,11 +54,16 @@ def _with_vmd(
     settings: Denoiser,
     noise: Noise,
     seed: int,
+    axes: int,
     dtype: np.dtype,
     on_rows: Callable[[int], None],
 ) -> Tuned:
-    if rows.shape[1] > segments.LONGEST_WHOLE:
-        tuned = joined([segments.search_and_clean(r, seed, settings, noise, dtype) for r in rows])
+    if axes > 1 or rows.shape[1] > segments.LONGEST_WHOLE:
+        noises: list = list(noise) if np.ndim(noise) == 2 else [noise] * axes
+        sensors = rows.reshape(-1, axes, rows.shape[1])
+        tuned = joined(
+            [segments.search_and_clean(s, seed, settings, noises, dtype) for s in sensors]
+        )
         on_rows(len(rows))
     else:
         gains = settings.population * settings.k_range[1] * rows.shape[1]

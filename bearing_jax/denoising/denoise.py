@@ -9,11 +9,12 @@ import numpy as np
 from jax.typing import ArrayLike
 
 from bearing_jax.core.errors import InputError, error_context
-from bearing_jax.core.samples import as_one_live_signal, as_signal
+from bearing_jax.core.samples import as_known_signal, as_one_live_signal
 from bearing_jax.core.validation import check_count, check_positive
 from bearing_jax.denoising.batches import clean_rows
-from bearing_jax.denoising.settings import Denoiser, Objective, denoiser
+from bearing_jax.denoising.settings import BASELINE_METHODS, Denoiser, Objective, denoiser
 from bearing_jax.denoising.tuned_vmd import Tuned
+from bearing_jax.search.population import Optimizer
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +73,8 @@ def denoise(
     noise: Literal["white", "coloured"] | ArrayLike | None = None,
     fs: float | None = None,
     seed: int = 0,
-    method: str | None = None,
+    joint: bool = False,
+    method: str | Optimizer | None = None,
     objective: str | Objective | None = None,
     selection: str | None = None,
     min_correlation: float | None = None,
@@ -103,6 +105,8 @@ def denoise(
             alone, at the signal's rate and in its unit.
         fs: The sample rate in Hz. It only sets the unit of `centers`.
         seed: Seeds the search. Every row of a batch uses it.
+        joint: Take the signal as (..., channels, samples), such as a sensor's three axes, and give
+            the channels the same modes by multivariate VMD. `noise` may then have a row for each.
         method, objective, selection, min_correlation: Changes to the preset. See `Denoiser`.
         k_range, alpha_range, alpha_steps, population, iterations: The same, for the search.
         tol, max_iter, ensemble: The same, for each decomposition.
@@ -141,13 +145,15 @@ def denoise(
     if fs is not None:
         check_positive("fs", fs)
     check_count("seed", seed, 0)
-    checked = as_signal(signal)
-    if isinstance(checked, jax.core.Tracer):
-        raise InputError("denoise compiles itself: pass it a batch in place of using jit or vmap")
-    rows = np.asarray(checked).reshape(-1, checked.shape[-1])
-    noise_samples = None if is_named else _checked_noise(noise, rows)
+    checked = as_known_signal(signal, "denoise")
+    rows = checked.reshape(-1, checked.shape[-1])
+    if joint and (checked.ndim < 2 or chosen.method in BASELINE_METHODS):
+        raise InputError("joint denoising takes (channels, samples), and a method that uses VMD")
+    axes = checked.shape[-2] if joint else 1
+    noise_samples = None if is_named else _checked_noises(noise, rows, axes)
 
-    result = _result(rows, clean_rows(rows, chosen, noise=noise_samples, seed=seed), fs)
+    tuned = clean_rows(rows, chosen, noise=noise_samples, seed=seed, axes=axes)
+    result = _result(rows, tuned, fs)
     lowest = chosen.min_correlation
     if chosen.selects_by_correlation and np.any(result.correlations.max(axis=1) < lowest):
         log.info("No mode's correlation reached %g, so the best one was kept.", lowest)
@@ -157,6 +163,14 @@ def denoise(
         return shaped if shaped.ndim else shaped.item()
 
     return jax.tree.map(with_batch_axes, result)
+
+
+def _checked_noises(noise: Any, rows: np.ndarray, axes: int) -> np.ndarray:
+    if axes == 1 or np.ndim(noise) != 2:
+        return _checked_noise(noise, rows)
+    if len(noise) != axes:
+        raise InputError(f"the noise needs one row, or {axes}; got shape {np.shape(noise)}")
+    return np.stack([_checked_noise(noise[axis], rows[axis::axes]) for axis in range(axes)])
 
 
 def _checked_noise(noise: Any, rows: np.ndarray) -> np.ndarray:
@@ -213,3 +227,10 @@ def _no_louder(clean: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 def _share_left(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return np.divide(after, before, out=np.ones_like(after), where=before > 0)
+
+
+def channel_of(result: Denoised, index: int) -> Denoised:
+    """Take one channel's result out of a joint one."""
+    return jax.tree.map(
+        lambda field: field[index] if field.ndim > 1 else field[index].item(), result
+    )

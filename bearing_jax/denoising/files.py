@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bearing_jax.core.channels import joint_channels
 from bearing_jax.core.errors import InputError, error_context
-from bearing_jax.core.recording import Recording
+from bearing_jax.core.recording import Channel, Recording
 from bearing_jax.core.units import motion_of
 from bearing_jax.denoising.denoise import Denoised, denoise
 from bearing_jax.denoising.settings import NOISES, SPELLINGS, Denoiser, Objective, denoiser
 from bearing_jax.io.outputs import check_outputs, note_written, origin_of
 from bearing_jax.io.reading import read
-from bearing_jax.io.writing import check_signal_output, write_derived
+from bearing_jax.io.writing import check_signal_output, variable_names, write_derived
+from bearing_jax.search.population import Optimizer
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +33,8 @@ def denoise_file(
     preset: str | Denoiser = "default",
     noise: str | os.PathLike | Recording | ArrayLike | None = None,
     seed: int = 0,
-    method: str | None = None,
+    joint: bool = False,
+    method: str | Optimizer | None = None,
     objective: str | Objective | None = None,
     selection: str | None = None,
     min_correlation: float | None = None,
@@ -52,6 +55,8 @@ def denoise_file(
             speed, tachometer and timestamp. Only an earlier denoised recording is replaced.
         noise: As in `denoise`, or a `Recording` or file of the noise alone. Of several channels,
             the one with the same name is used.
+        joint: Denoise all the vibration channels that have the selected one's rate, length and
+            unit, with shared modes. The result then has a row for each, and the file a column.
         preset, seed: As in `denoise`.
         method, objective, selection, min_correlation: Changes to the preset. See `Denoiser`.
         k_range, alpha_range, alpha_steps, population, iterations: The same, for the search.
@@ -77,21 +82,26 @@ def denoise_file(
     )
     if not isinstance(recording, Recording):
         recording = read(recording)
+    channels = joint_channels(recording) if joint else [recording.channel]
+    samples = np.stack([one.samples for one in channels]) if joint else recording.samples
     inputs = [recording.source]
     known_noise = noise_recording(noise)
     if isinstance(known_noise, Recording):
         inputs.append(known_noise.source)
-        known_noise = _matching_noise(known_noise, recording)
+        matches = [_matching_noise(known_noise, recording, one) for one in channels]
+        known_noise = np.stack(matches) if len(matches) > 1 else matches[0]
     check_outputs([Path(output)], inputs, KIND)
     check_signal_output(Path(output), recording.fs)
     if recording.fs is None:
         log.warning("%s: no sample rate, so centres are in cycles per sample.", recording.source)
     with error_context(recording.source):
         result = denoise(
-            recording.samples, noise=known_noise, fs=recording.fs, seed=seed, preset=settings
+            samples, noise=known_noise, fs=recording.fs, seed=seed, joint=joint, preset=settings
         )
     found = {name: getattr(result, name) for name in STORED}
-    write_derived(output, result.signal, recording, **found)
+    names = [f"signal_{name}" for name in variable_names(channels)] if joint else ["signal"]
+    signals = dict(zip(names, np.atleast_2d(result.signal), strict=True))
+    write_derived(output, signals, recording, **found)
     note_written(output, KIND, origin_of(recording.source, recording.asked_for))
     return result
 
@@ -105,9 +115,9 @@ def noise_recording(noise: Any, fs: float | None = None) -> Any:
     return read(noise, fs=fs)
 
 
-def _matching_noise(noise: Recording, recording: Recording) -> np.ndarray:
+def _matching_noise(noise: Recording, recording: Recording, channel: Channel) -> np.ndarray:
     """The noise of the same sensor, in the recording's unit."""
-    name = recording.channel.name
+    name = channel.name
     if len(noise.channels) > 1 and noise.asked_for is None:
         if name not in noise.names:
             names = ", ".join(noise.names)

@@ -1,19 +1,24 @@
-"""A long recording in overlapping segments, so that time grows linearly and memory is bounded.
+"""Signals that share their modes: a sensor's axes, and a long recording's overlapping segments.
 
-K and alpha are searched for on the loudest segment. The modes are then solved once, on the mean
-power spectrum of all segments, so that each is the same filter from start to end.
+K and alpha are searched for on the loudest. The modes are then solved on the summed power spectrum,
+as in multivariate VMD, so that each is the same filter in all. Segments make time grow linearly,
+and bound the memory.
 """
 
+import itertools
 import math
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import scipy.fft
 
+from bearing_jax.decomposition.dct_spectrum import padded_length
 from bearing_jax.denoising import tuned_vmd
 from bearing_jax.denoising.noise_floor import Noise
 from bearing_jax.denoising.settings import Denoiser
 from bearing_jax.denoising.tuned_vmd import Settled, Tuned
-from bearing_jax.runtime.devices import map_rows
+from bearing_jax.runtime.devices import joined, map_rows
 
 LONGEST_WHOLE = 2**18
 SEGMENT = 2**17
@@ -22,36 +27,69 @@ SEGMENTS_AT_ONCE = 16
 
 
 def search_and_clean(
-    row: np.ndarray, seed: int, settings: Denoiser, noise: Noise, dtype: np.dtype
+    axes: np.ndarray, seed: int, settings: Denoiser, noises: Sequence[Noise], dtype: np.dtype
 ) -> Tuned:
-    """As `tuned_vmd.search_and_clean`, for one long signal."""
-    count = math.ceil((len(row) - SEGMENT) / (SEGMENT - 3 * FADE)) + 1
-    starts = np.linspace(0, len(row) - SEGMENT, count).astype(int)
-    segments = np.lib.stride_tricks.sliding_window_view(row, SEGMENT)
-    power, loudest = _summed_power(row, starts)
-    searched = tuned_vmd.search_and_clean(segments[loudest][None], seed, settings, noise, dtype)
-    assert searched.history is not None
-    position = searched.history.position[0, -1]
-    settled = Settled(position, np.sqrt(power / (power.max() or 1)).astype(dtype))
+    """As `tuned_vmd.search_and_clean`, for (axes, samples), each axis with its own noise."""
+    length = axes.shape[1]
+    size = SEGMENT if length > LONGEST_WHOLE else length
+    count = math.ceil((length - size) / (SEGMENT - 3 * FADE)) + 1
+    starts = np.linspace(0, length - size, count).astype(int)
+    segments = np.lib.stride_tricks.sliding_window_view(axes, size, axis=1)
+    power, (axis, start) = _summed_power(segments, starts)
+    spectrum = np.sqrt(power / (power.max() or 1)).astype(dtype)
+    shared = Settled(None, np.pad(spectrum, (0, padded_length(size) - size)))
 
-    clean = np.zeros(len(row))
-    modes = np.zeros((settings.k_range[1], len(row)), dtype)
-    in_use = slice(int(position[0]))  # pages that are never written take no memory
+    # The loudest segment stands for its recording, but another axis may hold other modes.
+    searched = tuned_vmd.search_and_clean(
+        segments[axis, start][None],
+        seed,
+        settings,
+        noises[axis],
+        dtype,
+        shared if len(axes) > 1 else None,
+    )
+    assert searched.history is not None
+    settled = shared._replace(position=searched.history.position[0, -1])
+    cleaned = []
+    for own_segments, noise in zip(segments, noises, strict=True):
+        clean = partial(
+            tuned_vmd.search_and_clean,
+            seed=seed,
+            settings=settings,
+            noise=noise,
+            dtype=dtype,
+            settled=settled,
+        )
+        cleaned.append(_faded_together(clean, own_segments, starts, searched))
+    return joined(cleaned)
+
+
+def _faded_together(
+    clean_rows: Callable[[np.ndarray], Tuned],
+    segments: np.ndarray,
+    starts: np.ndarray,
+    searched: Tuned,
+) -> Tuned:
+    """Clean the segments of one axis that begin at `starts`, and join them."""
+    assert searched.history is not None
+    count, size, dtype = len(starts), segments.shape[1], searched.modes.dtype
+    length = starts[-1] + size
+    clean = np.zeros(length)
+    modes = np.zeros((searched.modes.shape[1], length), dtype)
+    in_use = slice(
+        int(searched.history.position[0, -1, 0])
+    )  # pages that are never written take no memory
     kept = np.zeros_like(searched.kept)
     mode_powers = np.zeros_like(searched.mode_powers)
     # Neighbours hand over in the middle of their overlap.
-    joins = np.concatenate([[-np.inf], (starts[1:] + starts[:-1] + SEGMENT) / 2, [np.inf]])
+    joins = np.concatenate([[-np.inf], (starts[1:] + starts[:-1] + size) / 2, [np.inf]])
     for first in range(0, count, SEGMENTS_AT_ONCE):
         group = starts[first : first + SEGMENTS_AT_ONCE]
-        done = map_rows(
-            lambda rows: tuned_vmd.search_and_clean(rows, seed, settings, noise, dtype, settled),
-            segments[group],
-            rows_at_once=SEGMENTS_AT_ONCE,
-        )
+        done = map_rows(clean_rows, segments[group], rows_at_once=SEGMENTS_AT_ONCE)
         kept |= done.kept.any(axis=0)
         mode_powers += done.mode_powers.sum(axis=0)
         for index, start in enumerate(group):
-            span = slice(start, start + SEGMENT)
+            span = slice(start, start + size)
             weight = _fade(span, joins[first + index], joins[first + index + 1])
             clean[span] += weight * done.signal[index]
             modes[in_use, span] += weight.astype(dtype) * done.modes[index, in_use]
@@ -66,15 +104,16 @@ def search_and_clean(
     )
 
 
-def _summed_power(row: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, int]:
-    """The sum of the segments' power spectra, and where the loudest one starts."""
-    peak = max(row.max(), -row.min()) or 1.0
-    power = np.zeros(SEGMENT)
+def _summed_power(segments: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
+    """The sum of the segments' power spectra, and the loudest one's axis and start."""
+    places = list(itertools.product(range(len(segments)), starts))
+    peak = max(np.abs(segments[place]).max() for place in places) or 1.0
+    power = np.zeros(segments.shape[-1])
     loudness = []
-    for start in starts:
-        own = scipy.fft.dct(row[start : start + SEGMENT] / peak) ** 2
+    for place in places:
+        own = scipy.fft.dct(segments[place] / peak) ** 2
         power += own
-        loudness.append((own[1:].sum(), start))
+        loudness.append((own[1:].sum(), place))
     return power, max(loudness)[1]
 
 

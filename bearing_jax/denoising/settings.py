@@ -6,8 +6,9 @@ from typing import Any
 
 from bearing_jax.core.errors import InputError
 from bearing_jax.core.validation import changed, check_choice, check_count, check_positive
+from bearing_jax.search.population import Optimizer
 
-SEARCHED_METHODS = ("woa-vmd", "ga-vmd", "random-vmd", "grid-vmd")
+SEARCHED_METHODS = ("woa-vmd", "pso-vmd", "gwo-vmd", "ga-vmd", "random-vmd", "grid-vmd")
 EMD_METHODS = ("emd", "eemd", "ceemd")
 BASELINE_METHODS = (*EMD_METHODS, "wavelet", "wiener")
 NOISES = ("white", "coloured")
@@ -26,8 +27,9 @@ class Denoiser:
     """A denoiser's settings. The defaults are those of the "default" preset.
 
     Attributes:
-        method: "woa-vmd"; the same with another search, as "ga-vmd", "random-vmd" or "grid-vmd";
-            or a baseline: "wiener", "wavelet", "emd", "eemd" or "ceemd".
+        method: "woa-vmd"; the same with another search, as "pso-vmd", "gwo-vmd", "ga-vmd",
+            "random-vmd", "grid-vmd" or your own `Optimizer`; or a baseline: "wiener", "wavelet",
+            "emd", "eemd" or "ceemd".
         objective: What the search minimises: "risk", "envelope-entropy", "kurtosis", or a function
             of the (K, N) modes and the (N,) signal that is written with `jax.numpy`.
         selection: "shrink" removes the noise inside each mode. "pearson" keeps whole modes.
@@ -45,7 +47,7 @@ class Denoiser:
             spectrum for noise.
     """
 
-    method: str = "woa-vmd"
+    method: str | Optimizer = "woa-vmd"
     objective: str | Objective = "risk"
     selection: str = "shrink"
     min_correlation: float = 0.6
@@ -74,7 +76,8 @@ class Denoiser:
         return self.selection == "pearson"
 
     def __post_init__(self) -> None:
-        check_choice("method", self.method, SEARCHED_METHODS + BASELINE_METHODS)
+        if not isinstance(self.method, Optimizer):
+            check_choice("method", self.method, SEARCHED_METHODS + BASELINE_METHODS)
         if not callable(self.objective):
             check_choice("objective", self.objective, OBJECTIVES)
         object.__setattr__(self, "noise", SPELLINGS.get(str(self.noise), self.noise))

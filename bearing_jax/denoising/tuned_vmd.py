@@ -17,14 +17,16 @@ from bearing_jax.denoising.recorded_floor import level_floor
 from bearing_jax.denoising.settings import Denoiser
 from bearing_jax.runtime.devices import devices_for, over_devices
 from bearing_jax.runtime.exported import exported_jit
-from bearing_jax.search import baselines, ga, woa
-from bearing_jax.search.population import Best, Box, minimize
+from bearing_jax.search import baselines, ga, gwo, pso, woa
+from bearing_jax.search.population import Best, Box, Optimizer, memoryless, minimize
 
-MOVES = {
-    "woa-vmd": woa.move,
-    "ga-vmd": ga.move,
-    "random-vmd": baselines.random_move,
-    "grid-vmd": baselines.grid_move,
+OPTIMIZERS = {
+    "woa-vmd": memoryless(woa.move),
+    "pso-vmd": Optimizer(pso.init, pso.step),
+    "gwo-vmd": Optimizer(gwo.init, gwo.step),
+    "ga-vmd": memoryless(ga.move),
+    "random-vmd": memoryless(baselines.random_move),
+    "grid-vmd": memoryless(baselines.grid_move),
 }
 
 
@@ -51,9 +53,9 @@ class Tuned(NamedTuple):
 
 
 class Settled(NamedTuple):
-    """A decomposition that is fixed beforehand, in place of a search."""
+    """What is fixed beforehand, so that several signals share their modes."""
 
-    position: Any  # K and alpha
+    position: Any  # K and alpha, or None to search for them
     spectrum: Any  # DCT magnitudes to solve the modes on
 
 
@@ -136,13 +138,13 @@ def _tune_rows(
         coefficients, padded, floor = row
         searching, probing = jax.random.split(jax.random.key(seed))
         deciding = settled.spectrum if settled else coefficients
-        spectrum = prepare(deciding, length)
+        spectrum = prepare(deciding, length)._replace(coefficients=coefficients)
         found = None
         if floor is not None:
             found = shrinkage.candidates(
                 padded, floor, spectrum.length, probing, follows_signal=settings.noise != "white"
             )
-        if settled is None:
+        if settled is None or settled.position is None:
             risk = None if found is None else (found.risk, found.priors)
             history = _search(spectrum, risk, searching, settings, exact_length)
             position = history.position[-1]
@@ -193,10 +195,11 @@ def _search(
         [settings.k_range, settings.alpha_range], spectrum.coefficients.dtype
     ).T
     alpha_step = (settings.alpha_range[1] - settings.alpha_range[0]) / settings.alpha_steps
+    method = settings.method
     history = minimize(
         fitness,
         Box(lower, upper, step=jnp.array([1, alpha_step or 1], lower.dtype)),
-        move=MOVES[settings.method],
+        optimizer=OPTIMIZERS[method] if isinstance(method, str) else method,
         key=key,
         population=settings.population,
         iterations=settings.iterations,

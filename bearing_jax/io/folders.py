@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from bearing_jax.core.errors import FileError
 from bearing_jax.io.formats import READERS
-from bearing_jax.io.outputs import OUTPUT_MARK, stem_of
+from bearing_jax.io.outputs import MODES_MARK, OUTPUT_MARK, stem_of
 from bearing_jax.io.reading import link_problem
 
 PAPERWORK = re.compile(r"(?i)(manifest|readme|notes|licen[cs]e)(-\d+)?\.(csv|tsv|txt)")
 MODEL_NAME = re.compile(r"(?i)model(-\d+)?\.npz")
-DENOISED_NAME = re.compile(rf"(?P<original>.*){OUTPUT_MARK}(-\d+)?")
+DENOISED_NAME = re.compile(rf"(?P<original>.*)({OUTPUT_MARK}|(?P<modes>{MODES_MARK}))(-\d+)?")
 NAMES_SHOWN = 20  # of the files left out for one reason
 
 log = logging.getLogger(__name__)
@@ -94,7 +94,7 @@ def _why_not_read(path: Path, originals: set[str]) -> str | None:
         return "named as a manifest, notes or a model"
     denoised = DENOISED_NAME.fullmatch(path.stem)
     if denoised and denoised["original"] in originals:
-        return "denoised from a recording beside it"
+        return f"{'decomposed' if denoised['modes'] else 'denoised'} from a recording beside it"
     return None
 
 

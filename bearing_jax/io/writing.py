@@ -3,8 +3,10 @@
 import csv
 import io
 import os
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +17,8 @@ from bearing_jax.core.recording import Channel, Recording
 from bearing_jax.runtime.writes import atomically
 
 SIGNAL_FORMATS = (".mat", ".npy", ".csv", ".wav")
+VARIABLE_FORMATS = (".mat", ".npz")
+LONGEST_NAME = 40  # leaves room for a prefix in MATLAB's 63 characters
 PLOT_FORMATS = (".png", ".pdf", ".svg")
 REPORT_FORMATS = (".html", ".htm")
 MAX_WAV_RATE = 2**30  # from here on, the bytes a second do not fit the header's 32 bits
@@ -86,36 +90,62 @@ def write_signal(
                     comments="",
                 )
             case _:
-                variables = {"signal": signal, "fs": fs, **extras}
-                known = {name: value for name, value in variables.items() if value is not None}
-                scipy.io.savemat(file, known, oned_as="column")
+                _save_variables(file, path, {"signal": signal, "fs": fs, **extras})
+
+
+def _save_variables(file: BinaryIO, path: Path, variables: Mapping[str, Any]) -> None:
+    import scipy.io
+
+    known = {name: value for name, value in variables.items() if value is not None}
+    if path.suffix.lower() == ".npz":
+        np.savez(file, **known)
+    else:
+        scipy.io.savemat(file, known, oned_as="column")
 
 
 def write_derived(
-    path: str | os.PathLike, signal: np.ndarray, original: Recording, **extras: ArrayLike | None
+    path: str | os.PathLike,
+    signals: Mapping[str, np.ndarray],
+    original: Recording,
+    **extras: ArrayLike | None,
 ) -> None:
-    """Write a signal made from a recording's selected channel, with that recording's facts.
+    """Write signals made from a recording's selected channel, with that recording's facts.
 
-    MAT and CSV files keep its unit, times, speed, tachometer and timestamp.
+    MAT, NPZ and CSV files keep its unit, times, speed, tachometer and timestamp.
 
     Args:
-        path: As in `write_signal`.
-        signal: As many samples as the channel has.
+        path: As in `write_signal`, or an .npz file, which holds what a MAT file does.
+        signals: By name, each with as many samples as the channel has. Several become the
+            columns of a CSV, WAV or .npy file.
         original: The recording.
-        **extras: More variables, which only a MAT file holds.
+        **extras: More variables, which only MAT and NPZ files hold.
     """
-    if Path(path).suffix.lower() == ".csv":
-        _write_table(path, signal, original)
+    path = Path(path)
+    if path.suffix.lower() == ".csv":
+        _write_table(path, signals, original)
         return
-    facts: dict[str, ArrayLike | None] = {
-        "signal_unit": original.channel.unit,
+    if path.suffix.lower() not in VARIABLE_FORMATS:
+        write_signal(path, np.column_stack(list(signals.values())).squeeze(), fs=original.fs)
+        return
+    variables: dict[str, Any] = {**signals, "fs": original.fs}
+    variables |= {f"{name}_unit": original.channel.unit for name in signals}
+    variables |= {
         "time_s": original.channel.times,
         "rpm": original.rpm,
         "timestamp": original.timestamp.isoformat() if original.timestamp else None,
     }
     for name, channel in _speed_by_name(original).items():
-        facts |= {name: channel.samples, f"{name}_unit": channel.unit, f"{name}_fs": channel.fs}
-    write_signal(path, signal, fs=original.fs, **facts | extras)
+        variables |= {name: channel.samples, f"{name}_unit": channel.unit, f"{name}_fs": channel.fs}
+    with atomically(path) as file:
+        _save_variables(file, path, variables | extras)
+
+
+def variable_names(channels: Sequence[Channel]) -> list[str]:
+    """Spell the channels' names so that MATLAB takes them, or number them if they then clash."""
+    names = [re.sub(r"[^A-Za-z0-9]+", "_", one.name).strip("_")[:LONGEST_NAME] for one in channels]
+    if all(names) and len(set(names)) == len(names):
+        return names
+    return [str(number) for number in range(1, len(names) + 1)]
 
 
 def _speed_by_name(recording: Recording) -> dict[str, Channel]:
@@ -126,15 +156,15 @@ def _speed_by_name(recording: Recording) -> dict[str, Channel]:
     return {"speed_rpm" if is_speed(channel) else "tach": channel}
 
 
-def _write_table(path: str | os.PathLike, signal: np.ndarray, original: Recording) -> None:
+def _write_table(path: Path, signals: Mapping[str, np.ndarray], original: Recording) -> None:
     """Facts follow the names in the header row, since title lines would trip other programs."""
     times = original.channel.times
     if times is None and original.fs:
-        times = np.arange(len(signal)) / original.fs
+        times = np.arange(len(original.samples)) / original.fs
     columns = {} if times is None else {"time_s": times}
-    columns[_heading("signal", original.channel.unit)] = signal
+    columns |= {_heading(name, original.channel.unit): one for name, one in signals.items()}
     for name, channel in _speed_by_name(original).items():
-        if len(channel.samples) == len(signal):  # at another rate, it has no place in these rows
+        if len(channel.samples) == len(original.samples):  # else it has no place in these rows
             columns[_heading(name, channel.unit)] = channel.samples
     header = list(columns)
     if original.rpm:

@@ -45,8 +45,11 @@ def save_model(model: Classifier, path: str | os.PathLike) -> None:
         ('healthy', 'outer')
     """
     check_outputs([Path(path)], kind="model")
-    if model.pipeline.denoiser and callable(model.pipeline.denoiser.objective):
-        raise InputError("a model file holds no code, so it cannot hold your own objective")
+    denoiser = model.pipeline.denoiser
+    if denoiser and (callable(denoiser.objective) or not isinstance(denoiser.method, str)):
+        raise InputError(
+            "a model file holds no code, so it cannot hold your own objective or search"
+        )
     manifest = {
         "format": FORMAT,
         "version": VERSION,

@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from bearing_jax.core.priorities import urgency_of
 
 if TYPE_CHECKING:
-    from bearing_jax.core.recording import Recording
+    from collections.abc import Sequence
+
+    from bearing_jax.core.recording import Channel, Recording
+    from bearing_jax.decomposition.batches import Decomposition
     from bearing_jax.denoising.denoise import Denoised
     from bearing_jax.diagnosis.results import ChannelDiagnosis, Diagnosis, Evidence
     from bearing_jax.learning.evaluate import Evaluation
@@ -33,6 +36,31 @@ def denoising_fields(
         "kept": result.kept.tolist(),
         "removed": result.removed,
         "removed_by_mode": result.removed_by_mode.tolist(),
+    }
+
+
+def decomposition_fields(
+    file: Path, channels: Sequence[Channel], method: str, result: Decomposition, output: Path
+) -> dict[str, Any]:
+    """Return what `decompose --json` prints for one file."""
+    import numpy as np
+
+    def power(signal: Any) -> float:
+        return float(np.asarray(signal).var(axis=-1, dtype=float).sum())
+
+    total = sum(power(channel.samples) for channel in channels) or 1.0
+    return {
+        "file": str(file),
+        "channels": [channel.name for channel in channels],
+        "output": str(output),
+        "fs": channels[0].fs,
+        "method": method,
+        "k": len(result.centers),
+        "centers": result.centers.tolist(),
+        "shares": [power(mode) / total for mode in np.asarray(result.modes)],
+        "residual_share": power(result.residual) / total,
+        "iterations": int(result.iterations),
+        "converged": bool(result.converged),
     }
 
 

@@ -36,13 +36,35 @@ def describe_modes(result: Denoised, fs: float | None) -> str:
     headline = f"Removed {100 * result.removed:.1f} % of the power; K = {result.k}"
     if result.alpha:
         headline += f", alpha = {result.alpha:g}"
-    unit, decimals = ("Hz", 1) if fs else ("cycles/sample", 4)
+    unit, decimals = _frequency_unit(fs)
     rows = [("mode", f"centre ({unit})", "correlation", "power removed")]
     modes = zip(result.centers, result.correlations, result.removed_by_mode, strict=True)
     for number, (center, correlation, removed) in enumerate(modes, start=1):
         percent = f"{100 * removed:.1f} %"
         rows.append((str(number), f"{center:.{decimals}f}", f"{correlation:.3f}", percent))
     return "\n".join([headline, *table_lines(rows, "right")])
+
+
+def describe_decomposition(fields: dict) -> str:
+    """List the modes of `decomposition_fields`, with their shares of the power."""
+    heading = f"{fields['file']} ({', '.join(fields['channels'])}) -> {fields['output']}"
+    if fields["method"] == "svmd":
+        ending = "found by svmd" if fields["converged"] else "and more are left; raise --modes"
+    else:
+        state = "settled" if fields["converged"] else "still moving"
+        ending = f"{state} after {fields['iterations']} sweeps"
+    unit, decimals = _frequency_unit(fields["fs"])
+    rows = [("mode", f"centre ({unit})", "power")]
+    modes = zip(fields["centers"], fields["shares"], strict=True)
+    for number, (center, share) in enumerate(modes, start=1):
+        rows.append((str(number), f"{center:.{decimals}f}", f"{100 * share:.1f} %"))
+    rows.append(("residual", "", f"{100 * fields['residual_share']:.1f} %"))
+    return "\n".join([heading, f"K = {fields['k']}, {ending}", *table_lines(rows, "right")])
+
+
+def _frequency_unit(fs: float | None) -> tuple[str, int]:
+    """The unit of a mode's centre, and its decimals."""
+    return ("Hz", 1) if fs else ("cycles/sample", 4)
 
 
 def describe_evaluation(result: Evaluation) -> str:

@@ -6,11 +6,18 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
+from bearing_jax.core.errors import InputError
 from bearing_jax.runtime.devices import batched_cond, in_turn_on_cpu
 
 
 class Box(NamedTuple):
-    """The bounds and the step of each dimension. Positions are scored at the nearest step."""
+    """Where a search may go. Positions are scored at the nearest step.
+
+    Attributes:
+        lower: (dimensions,) the lowest values. For the denoiser they are K and alpha.
+        upper: (dimensions,) the highest values.
+        step: (dimensions,) the distance between the values that are scored.
+    """
 
     lower: jax.Array
     upper: jax.Array
@@ -39,16 +46,18 @@ class State(NamedTuple):
         tried: (generations, population, dimensions), NaN where not yet reached.
         scores: (generations, population), infinite where not yet reached.
         generation: How many populations have been scored.
+        memory: The optimiser's own state.
     """
 
     positions: jax.Array
     tried: jax.Array
     scores: jax.Array
     generation: jax.Array
+    memory: Any
 
 
 class Generation(NamedTuple):
-    """What a move may use.
+    """A scored population, from which an `Optimizer` makes the next.
 
     Attributes:
         positions: (population, dimensions).
@@ -81,16 +90,70 @@ Fitness = Callable[[jax.Array, Any], jax.Array]
 Move = Callable[[jax.Array, Generation, Box], jax.Array]
 
 
-def init(key: jax.Array, box: Box, population: int, iterations: int) -> State:
-    """Draw the first population, and make room for the history of `iterations` moves."""
-    positions = box.draw(key, population)
+class Optimizer(NamedTuple):
+    """A population search, as two pure functions that are written with `jax.numpy`.
+
+    The package scores the candidates, clips them to the box and remembers the best. Give it to
+    `denoise` as `method`.
+
+    Attributes:
+        init: `init(key, box, population)` returns the first positions, of shape (population,
+            dimensions), and a state: None, or any arrays that `step` needs.
+        step: `step(key, state, generation, box)` takes a scored `Generation`, and returns the next
+            positions and a state of the same shapes.
+
+    Example:
+        >>> import jax
+        >>> import bearing_jax as bj
+        >>> def init(key, box, population):
+        ...     return box.draw(key, population), None
+        >>> def step(key, state, generation, box):
+        ...     jumps = jax.random.normal(key, generation.positions.shape)
+        ...     return generation.best + 0.2 * (box.upper - box.lower) * jumps, state
+        >>> near_the_best = bj.Optimizer(init, step)
+    """
+
+    init: Callable[[jax.Array, Box, int], tuple[jax.Array, Any]]
+    step: Callable[[jax.Array, Any, Generation, Box], tuple[jax.Array, Any]]
+
+
+def memoryless(move: Move) -> Optimizer:
+    """Make an optimiser that starts at random, and needs only the last generation to move."""
+    return Optimizer(
+        init=lambda key, box, population: (box.draw(key, population), None),
+        step=lambda key, _, generation, box: (move(key, generation, box), None),
+    )
+
+
+def _checked(name: str, call: Callable, box: Box, population: int) -> tuple[jax.Array, Any]:
+    """Call one of an optimiser's functions, which may be a user's."""
+    try:
+        answer = call()
+    except (jax.errors.JAXTypeError, jax.errors.JAXIndexError) as error:
+        raise InputError(
+            f"the optimiser's {name} is compiled, so write it with jax.numpy, "
+            "without NumPy calls or Python branches on its arguments"
+        ) from error
+    shape = (population, box.lower.size)
+    if not isinstance(answer, tuple) or len(answer) != 2 or jnp.shape(answer[0]) != shape:
+        raise InputError(f"the optimiser's {name} must return positions of {shape} and a state")
+    return box.clip(jnp.asarray(answer[0], box.lower.dtype)), answer[1]
+
+
+def init(key: jax.Array, box: Box, optimizer: Optimizer, population: int, iterations: int) -> State:
+    """Make the first population, and room for the history of `iterations` moves."""
+    positions, memory = _checked(
+        "init", lambda: optimizer.init(key, box, population), box, population
+    )
     tried = jnp.full((iterations + 1, *positions.shape), jnp.nan, positions.dtype)
     scores = jnp.full_like(tried[..., 0], jnp.inf)
-    return State(positions=positions, tried=tried, scores=scores, generation=jnp.int32(0))
+    return State(
+        positions=positions, tried=tried, scores=scores, generation=jnp.int32(0), memory=memory
+    )
 
 
 def step(
-    key: jax.Array, state: State, *, fitness: Fitness, args: Any, box: Box, move: Move
+    key: jax.Array, state: State, *, fitness: Fitness, args: Any, box: Box, optimizer: Optimizer
 ) -> tuple[State, Best]:
     """Score the population with `vmap` and move it. A candidate is scored once a search."""
     population, dimensions = state.positions.shape
@@ -119,11 +182,16 @@ def step(
         number=state.generation,
         moves=max(len(tried) - 1, 1),
     )
+    positions, memory = _checked(
+        "step", lambda: optimizer.step(key, state.memory, scored, box), box, population
+    )
     moved = State(
-        positions=box.clip(move(key, scored, box)),
+        # A NaN would never match its own place in the history.
+        positions=jnp.where(jnp.isnan(positions), state.positions, positions),
         tried=tried,
         scores=scores.reshape(state.scores.shape),
         generation=state.generation + 1,
+        memory=memory,
     )
     return moved, best
 
@@ -132,7 +200,7 @@ def minimize(
     fitness: Fitness,
     box: Box,
     *,
-    move: Move,
+    optimizer: Optimizer,
     key: jax.Array,
     population: int,
     iterations: int,
@@ -143,7 +211,7 @@ def minimize(
     Args:
         fitness: Scores one position as `fitness(position, args)`. A NaN never wins.
         box: Where to search.
-        move: Makes the next population from a scored one, as `woa.move` does.
+        optimizer: Makes the first population, and the next from a scored one.
         key: The random key.
         population: The candidates in each generation.
         iterations: The moves after the first population.
@@ -154,9 +222,9 @@ def minimize(
     """
 
     def advance(state: State, key: jax.Array) -> tuple[State, Best]:
-        return step(key, state, fitness=fitness, args=args, box=box, move=move)
+        return step(key, state, fitness=fitness, args=args, box=box, optimizer=optimizer)
 
     keys = jax.random.split(key, iterations + 2)
-    start = init(keys[0], box, population, iterations)
+    start = init(keys[0], box, optimizer, population, iterations)
     _, best_by_generation = jax.lax.scan(advance, start, keys[1:])
     return best_by_generation

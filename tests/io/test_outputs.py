@@ -165,7 +165,7 @@ def test_a_derived_file_keeps_the_facts(tmp_path, ending, speed, start_ms):
     table = pd.DataFrame(columns)[kept].to_csv(index=False)
     (tmp_path / "in.csv").write_text(title + table, encoding="utf-8")
     original = bj.read(tmp_path / "in.csv")
-    write_derived(tmp_path / f"out{ending}", original.samples / 2, original)
+    write_derived(tmp_path / f"out{ending}", {"signal": original.samples / 2}, original)
 
     found = bj.read(tmp_path / f"out{ending}")
     assert (found.fs, found.channel.unit, found.rpm) == (12_000, "m/s²", 1797.125)
@@ -188,7 +188,9 @@ def test_denoise_file_writes_a_table_that_other_programs_read(tmp_path):
 
 def test_a_given_rate_overrules_the_files_times(tmp_path):
     recording(tmp_path / "in.csv")
-    write_derived(tmp_path / "out.csv", MADE.signal, bj.read(tmp_path / "in.csv", fs=500))
+    write_derived(
+        tmp_path / "out.csv", {"signal": MADE.signal}, bj.read(tmp_path / "in.csv", fs=500)
+    )
     assert bj.read(tmp_path / "out.csv").fs == 500
 
 

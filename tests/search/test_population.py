@@ -3,8 +3,9 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
+from bearing_jax.denoising.tuned_vmd import OPTIMIZERS
 from bearing_jax.runtime.devices import on_cpu
-from bearing_jax.search import baselines, ga, woa
+from bearing_jax.search import gwo, pso, woa
 from bearing_jax.search.population import Box, Generation, minimize
 
 pytestmark = pytest.mark.usefixtures("strict")
@@ -16,15 +17,19 @@ def bowl(position, target):
     return jnp.sum(((position - target) / (BOX.upper - BOX.lower)) ** 2)
 
 
-def search(fitness, move, key, args=None):
-    return minimize(fitness, BOX, move=move, key=key, population=10, iterations=20, args=args)
+def search(fitness, method, key, args=None):
+    return minimize(
+        fitness, BOX, optimizer=OPTIMIZERS[method], key=key, population=10, iterations=20, args=args
+    )
 
 
-@pytest.mark.parametrize("move", [woa.move, ga.move, baselines.random_move, baselines.grid_move])
-def test_the_best_only_improves_and_ends_near_the_minimum(move):
+@pytest.mark.parametrize("method", OPTIMIZERS)
+def test_the_best_only_improves_and_ends_near_the_minimum(method):
     target = jnp.array([5.0, 1400])
     keys = jax.random.split(jax.random.key(0), 20)
-    positions, scores = jax.device_get(jax.vmap(lambda key: search(bowl, move, key, target))(keys))
+    positions, scores = jax.device_get(
+        jax.vmap(lambda key: search(bowl, method, key, target))(keys)
+    )
     assert scores.shape == (20, 21)
     assert (np.diff(scores) <= 0).all()
     assert (positions[..., 0] % 1 == 0).all()
@@ -41,7 +46,7 @@ def test_a_candidate_is_scored_once():
         jax.debug.callback(lambda seen: scored.append(tuple(seen.tolist())), position)
         return position.sum()
 
-    best = search(counted, woa.move, jax.random.key(0))
+    best = search(counted, "woa-vmd", jax.random.key(0))
     jax.effects_barrier()
     assert best.position[-1].tolist() == [3, 100]
     assert len(scored) == len(set(scored)) < 150
@@ -51,7 +56,7 @@ def test_a_failed_candidate_never_wins():
     def fitness(position, _):
         return jnp.where(position[0] < 5, jnp.nan, position[0])
 
-    assert search(fitness, woa.move, jax.random.key(0)).score[-1] == 5
+    assert search(fitness, "woa-vmd", jax.random.key(0)).score[-1] == 5
 
 
 def test_whales_move_by_equations_4_to_10(rng):
@@ -73,3 +78,26 @@ def test_whales_move_by_equations_4_to_10(rng):
         assert float(moved[whale, axis]) == pytest.approx(expected, abs=1e-4)
         used.add(equation)
     assert used == {5, 8, 10}
+
+
+def test_particles_are_pulled_to_their_own_best_and_the_swarms(rng):
+    key, best = jax.random.key(1), np.array([5.0, 1000])
+    here, own_best = rng.uniform([4.9, 900], [5.1, 1100], (2, 6, 2))
+    velocities, scores = rng.normal(0, 0.1, (6, 2)), np.arange(6.0)
+    swarm = pso.Swarm(*map(jnp.asarray, (velocities, own_best, np.full(6, 2.5))))
+    scored = Generation(*map(jnp.asarray, (here, scores, best)), jnp.int32(1), 20)
+    moved, after = pso.step(key, swarm, scored, BOX)
+    own_best[:3] = here[:3]
+    r_own, r_best = np.asarray(jax.random.uniform(key, (2, 6, 2)))
+    expected = 0.7298 * velocities + 1.4962 * (r_own * (own_best - here) + r_best * (best - here))
+    np.testing.assert_allclose(moved, here + expected, rtol=1e-5)
+    assert after.own_best_scores.tolist() == [0, 1, 2, 2.5, 2.5, 2.5]
+
+
+def test_wolves_end_between_the_three_best_so_far():
+    leaders = gwo.Leaders(jnp.array([[3.0, 100], [4, 200], [5, 300]]), jnp.array([1.0, 3, 5]))
+    here = jnp.array([[7.0, 900], [6, 2000]])
+    last = Generation(here, jnp.array([2.0, 9]), leaders.positions[0], jnp.int32(20), 20)
+    moved, leaders = gwo.step(jax.random.key(0), leaders, last, BOX)
+    assert leaders.scores.tolist() == [1, 2, 3]
+    np.testing.assert_allclose(moved, [[14 / 3, 400]] * 2, rtol=1e-6)
