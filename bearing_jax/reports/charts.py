@@ -66,6 +66,7 @@ def chart(
     x_ticks: Iterable[Mark] | None = None,
     cursors: Iterable[Mark] = (),
     limits: Sequence[Mark] = (),
+    least_top: float = 0.0,
     with_dots: bool = False,
 ) -> Chart:
     """Lay out curves over an axis that starts at zero.
@@ -76,12 +77,13 @@ def chart(
         x_range: The ends of the x axis.
         x_ticks: Its ticks. The default is round numbers.
         cursors: Upright lines. The first have the first claim to room for a label.
-        limits: Level lines, from the lowest up. The lowest always shows.
+        limits: Level lines.
+        least_top: The y axis reaches at least this high, so that noise looks as small as it is.
         with_dots: Whether to mark each point of a short curve.
     """
     points = [_finite(x, y) for x, y in curves]
     highest = max((y.max(initial=0) for _, y in points), default=0)
-    y_top = HEADROOM * max(highest, limits[0].at if limits else 0) or 1.0
+    y_top = HEADROOM * max(highest, least_top) or 1.0
 
     def across(x: ArrayLike) -> np.ndarray:
         return np.rint(np.interp(x, x_range, (LEFT, RIGHT))).astype(int)  # type: ignore[arg-type]

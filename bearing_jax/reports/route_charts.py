@@ -15,6 +15,7 @@ from bearing_jax.reports.display import Display
 from bearing_jax.reports.headlines import harmonic_name
 
 HARMONICS_MARKED = 5
+LEAST_DEPTH_SHOWN = 0.2
 DATES_SHOWN = 4
 MARGIN = 0.09  # of the time axis at each end, for the labels
 ONE_DAY = 86_400
@@ -75,6 +76,7 @@ def _history(steps: Sequence[Step], title: str, levels: np.ndarray, limits: list
         x_ticks=[Mark(x[index], labels[index]) for index in nearest],
         cursors=[Mark(x[i], "repaired", "repair") for i, step in enumerate(steps) if step.repaired],
         limits=limits,
+        least_top=limits[0].at if limits else 0,
         with_dots=True,
     )
 
@@ -111,6 +113,7 @@ def _envelope_spectrum(found: Diagnosis, display: Display) -> Chart:
         [(display.per_hz * envelope.hz[FIRST_POINT:], envelope.depth[FIRST_POINT:])],
         x_range=(0, display.per_hz * envelope.hz.max(initial=1)),
         cursors=[mark._replace(at=display.per_hz * mark.at) for mark in marks],
+        least_top=LEAST_DEPTH_SHOWN,
     )
 
 

@@ -1,25 +1,21 @@
 """A route in words, for the terminal and for its report."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import TYPE_CHECKING
+from datetime import datetime
 
 from bearing_jax.core.escaping import on_one_line
-from bearing_jax.core.priorities import PRIORITIES
+from bearing_jax.core.priorities import PRIORITIES, urgency_of
 from bearing_jax.diagnosis.condition.results import CAUSES
+from bearing_jax.monitoring.plant.changes import is_alarm
+from bearing_jax.monitoring.plant.results import (
+    MachineCondition,
+    MachineFault,
+    PointCondition,
+    Route,
+)
 from bearing_jax.reports.display import METRIC, Display
 from bearing_jax.reports.headlines import HEADLINES
-
-if TYPE_CHECKING:
-    from datetime import datetime
-
-    from bearing_jax.monitoring.plant.results import (
-        MachineCondition,
-        MachineFault,
-        PointCondition,
-        Route,
-    )
+from bearing_jax.reports.trend_text import describe_outlook
 
 INDENT = " " * 8
 
@@ -53,10 +49,17 @@ def describe_fault(fault: MachineFault) -> str:
     return f"{name} at {fault.point}{also if fault.also_at else ''}"
 
 
+def describe_state(point: PointCondition) -> str:
+    """Give a point's reason, and how fast its fault grows if that is known."""
+    outlooks = map(describe_outlook, point.trend.channels if point.trend else ())
+    outlook = next(filter(None, outlooks), None)
+    return f"{point.reason}; {outlook}" if outlook and is_alarm(point.priority) else point.reason
+
+
 def faults_of(machine: MachineCondition) -> list[MachineFault]:
     """List a machine's bearing defects and other faults together, the most urgent first."""
     faults = [*machine.defects, *machine.findings]
-    return sorted(faults, key=lambda fault: -PRIORITIES.index(fault.priority))
+    return sorted(faults, key=lambda fault: -urgency_of(fault.priority))
 
 
 def change_in_words(change: str) -> str:
@@ -83,7 +86,7 @@ def _machine_lines(machine: MachineCondition, display: Display) -> list[str]:
     details += [
         _describe_levels(point, display)
         for point in machine.points
-        if point.priority not in ("ok", "retake") and not point.heard_from
+        if is_alarm(point.priority) and not point.heard_from
     ]
     return [heading, *(INDENT + line for line in details)]
 
@@ -94,4 +97,4 @@ def _describe_levels(point: PointCondition, display: Display) -> str:
         levels.append(f"{display.velocity(point.velocity_mm_s)} RMS, zone {point.zone}")
     if point.peak_g is not None:
         levels.append(f"{point.peak_g:.1f} g peak")
-    return f"{point.point}: {'; '.join([*levels, point.reason])}."
+    return f"{point.point}: {'; '.join([*levels, describe_state(point)])}."

@@ -38,7 +38,8 @@ class Story(NamedTuple):
         name: What it does.
         rpm, bearing, power_kw, foundation: As in the plant table.
         fault: A bearing defect or a machine fault of `simulate`, if it gets one.
-        sizes: That fault's size in the last months, in g or mm/s. Before those it is absent.
+        sizes: That fault's size in the last months, in g or mm/s, ending with the last round's.
+            Before those it has the first.
         is_repaired: Whether the table gives a repair just before the last round.
         is_missed: Whether the last round left it out.
     """
@@ -50,22 +51,22 @@ class Story(NamedTuple):
     power_kw: float
     foundation: str
     fault: str | None = None
-    sizes: tuple[float, ...] = ()
+    sizes: tuple[float, ...] = (0,)
     is_repaired: bool = False
     is_missed: bool = False
 
     def size_at(self, months_left: int) -> float:
         """Give the fault's size this many months before the last round."""
-        return self.sizes[-1 - months_left] if months_left < len(self.sizes) else 0.0
+        return self.sizes[max(len(self.sizes) - 1 - months_left, 0)]
 
 
 STORIES = (
-    Story("P", "Feed pump", 1480, "6309", 55, "rigid", "outer", (0.15, 0.5, 1.2, 3.0)),
+    Story("P", "Feed pump", 1480, "6309", 55, "rigid", "outer", (0, 0.15, 0.5, 1.2, 3.0)),
     Story("F", "Supply fan", 1470, "6208", 22, "flexible"),
-    Story("F", "Exhaust fan", 985, "6312", 75, "flexible", "unbalance", (2.6, 3.8, 5.8)),
-    Story("P", "Cooling pump", 1485, "6310", 90, "rigid", "misalignment", (3.6,)),
-    Story("C", "Compressor", 2960, "6310", 110, "rigid", "lubrication", (1.5, 1.5, 1.5)),
-    Story("P", "Boiler pump", 2950, "6308", 45, "rigid", "inner", (0.3, 0.8, 1.5, 0), True),
+    Story("F", "Exhaust fan", 985, "6312", 75, "flexible", "unbalance", (0, 2.6, 3.8, 5.8)),
+    Story("P", "Cooling pump", 1485, "6310", 90, "rigid", "misalignment", (0, 3.6)),
+    Story("C", "Compressor", 2960, "6310", 110, "rigid", "lubrication", (1.5,)),
+    Story("P", "Boiler pump", 2950, "6308", 45, "rigid", "inner", (0, 0.3, 0.8, 1.5, 0), True),
     Story("P", "Standby pump", 1480, "6309", 55, "rigid", is_missed=True),
     Story("B", "Blower", 2940, "6207", 18.5, "rigid"),
 )

@@ -1,10 +1,10 @@
 """A machine's faults, each counted once however many of its points show it."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 from bearing_jax.core.priorities import most_urgent, urgency_of
-from bearing_jax.diagnosis.condition.results import KINDS, Finding
+from bearing_jax.diagnosis.condition.results import Finding
 from bearing_jax.diagnosis.results import ALARMS
 from bearing_jax.machine.signatures import FAULTS
 from bearing_jax.monitoring.plant.changes import is_alarm
@@ -14,6 +14,9 @@ SAME_RATE = 0.015  # one defect's rate differs by this much between recordings, 
 SAME_SHAFT = 0.1
 CLEARLY_WEAKER = 0.7  # a point that has less of a fault than this only hears it
 RECENT = 3  # snapshots, in one of which a standing defect has shown its rate
+SHAFT_KINDS = {"unbalance", "misalignment", "looseness"}
+
+T = TypeVar("T")
 
 
 class Shared(NamedTuple):
@@ -28,11 +31,20 @@ class Shared(NamedTuple):
     hearers: list[str]
 
 
+class _Shown(NamedTuple):
+    """A finding, as one point shows it."""
+
+    point: str
+    finding: Finding
+    size: float
+
+
 class _Defect(NamedTuple):
     """A bearing defect, as one point shows it."""
 
     point: PointCondition
     kind: str
+    evidence: str
     hz: float | None
     rpm: float
     level: float | None  # of what repeats at its rate
@@ -42,35 +54,49 @@ class _Defect(NamedTuple):
 
 def defects_of(points: Sequence[PointCondition]) -> list[Shared]:
     """Gather the bearing defects. Points that show one rate show one defect."""
-    groups: list[list[_Defect]] = []
-    for defect in filter(None, map(_defect_at, points)):
-        group = next((one for one in groups if _is_same(defect, one[0])), None)
-        if group is None:
-            groups.append([defect])
-        else:
-            group.append(defect)
-    return _urgent_first([_one_defect(group) for group in groups])
+    groups = _grouped(filter(None, map(_defect_at, points)), _is_same)
+    return sorted(map(_one_defect, groups), key=lambda one: -urgency_of(one.fault.priority))
 
 
 def findings_of(points: Sequence[PointCondition]) -> list[Shared]:
-    """Gather the other faults, one of each kind."""
-    shared = []
-    for kind in KINDS:
-        shown = {one.point: found for one in points for found in one.findings if found.kind == kind}
-        if not shown:
-            continue
-        sizes = {point: _size_of(finding) for point, finding in shown.items()}
-        source = max(shown, key=lambda point: (urgency_of(shown[point].priority), sizes[point]))
-        fault = MachineFault(
-            kind=kind,
-            point=source,
-            also_at=[point for point in shown if point != source],
-            priority=shown[source].priority,
-            evidence=shown[source].evidence,
-        )
-        hearers = [one for one in fault.also_at if sizes[one] < CLEARLY_WEAKER * sizes[source]]
-        shared.append(Shared(fault, hearers))
-    return _urgent_first(shared)
+    """Gather the other faults, one of each kind, the most urgent first."""
+    shown = [_Shown(one.point, found, _size_of(found)) for one in points for found in one.findings]
+    shown.sort(key=lambda one: (-urgency_of(one.finding.priority), -one.size))
+    groups = _grouped(shown, _is_part_of)
+    return [_one_finding(group) for group in groups]
+
+
+def _grouped(items: Iterable[T], belongs: Callable[[T, T], bool]) -> list[list[T]]:
+    """Put each item with the first earlier one that heads a group, and to which it belongs."""
+    groups: list[list[T]] = []
+    for item in items:
+        group = next((one for one in groups if belongs(item, one[0])), None)
+        if group is None:
+            groups.append([item])
+        else:
+            group.append(item)
+    return groups
+
+
+def _is_part_of(one: _Shown, source: _Shown) -> bool:
+    """Far from a shaft's fault its higher orders sink, and what is left may pass for another."""
+    kinds = {one.finding.kind, source.finding.kind}
+    is_faint = one.finding.priority == "watch" and one.size < CLEARLY_WEAKER * source.size
+    return len(kinds) == 1 or (kinds <= SHAFT_KINDS and is_faint and one.point != source.point)
+
+
+def _one_finding(group: Sequence[_Shown]) -> Shared:
+    source = group[0]
+    others = {one.point: one for one in reversed(group) if one.point != source.point}
+    fault = MachineFault(
+        kind=source.finding.kind,
+        point=source.point,
+        also_at=list(reversed(others)),
+        priority=source.finding.priority,
+        evidence=source.finding.evidence,
+    )
+    weaker = [one.point for one in others.values() if one.size < CLEARLY_WEAKER * source.size]
+    return Shared(fault, weaker)
 
 
 def _defect_at(point: PointCondition) -> _Defect | None:
@@ -84,14 +110,13 @@ def _defect_at(point: PointCondition) -> _Defect | None:
         for sensor in snapshot.indicators.values()
         if sensor
     ]
-    hz, rpm = next(
-        ((one.defect_hz, rpm) for one, rpm in recent if one.verdict == kind), (None, None)
-    )
+    naming, rpm = next((pair for pair in recent if pair[0].verdict == kind), (None, None))
     last = [sensor.levels for sensor in trend.snapshots[-1].indicators.values() if sensor]
     return _Defect(
         point=point,
         kind=kind,
-        hz=hz,
+        evidence=naming.reason if naming else point.reason,
+        hz=naming.defect_hz if naming else None,
         rpm=rpm or trend.steps[-1].rpm,
         level=max((levels[kind] for levels in last if levels.get(kind)), default=None),
         high_frequency=max((levels.get("high_frequency") or 0 for levels in last), default=0),
@@ -123,7 +148,7 @@ def _one_defect(group: Sequence[_Defect]) -> Shared:
         point=source.point.point,
         also_at=[one.point.point for one in others],
         priority=most_urgent(one.point.priority for one in group),
-        evidence=source.point.reason,
+        evidence=source.evidence,
     )
     weaker = [one for one in others if size(one) < CLEARLY_WEAKER * size(source)]
     return Shared(fault, [one.point.point for one in weaker])
@@ -133,7 +158,3 @@ def _size_of(finding: Finding) -> float:
     return max(
         (peak.velocity_mm_s or peak.acceleration_g or 0 for peak in finding.peaks), default=0
     )
-
-
-def _urgent_first(faults: list[Shared]) -> list[Shared]:
-    return sorted(faults, key=lambda one: -urgency_of(one.fault.priority))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from bearing_jax.core.errors import BearingError
 from bearing_jax.core.priorities import urgency_of
+from bearing_jax.diagnosis.results import ALARMS
 from bearing_jax.io.dates import seconds_of
 from bearing_jax.monitoring.chronology import with_dates
 from bearing_jax.monitoring.history import trend_of
@@ -155,5 +156,7 @@ def _is_quietened(history: History, repair: datetime) -> bool:
     for before, after in pairwise(trend.steps):
         start, end = date_of(before), date_of(after)
         if start and end and _is_after(repair, [start]) and not _is_after(repair, [end]):
-            return is_alarm(before.priority) and has_grown(after, before, trend.limits)
+            has_cleared = before.verdict in ALARMS and after.verdict == "no_fault"
+            has_dropped = has_cleared or after.repaired or has_grown(after, before, trend.limits)
+            return is_alarm(before.priority) and has_dropped
     return False
