@@ -2,7 +2,7 @@
 
 JAX's own store never rewrites a damaged entry, and its size bound lists the whole folder at each
 write and evicts other programs' entries. JAX has no public way to give it another store, so this
-is the one module that uses its private names. If they change, JAX goes back to its own store.
+module uses its private names. If they change, JAX goes back to its own store.
 """
 
 import contextlib

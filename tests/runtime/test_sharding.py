@@ -5,10 +5,13 @@ import os
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
+import jax
 import numpy as np
 
 import bearing_jax as bj
+from bearing_jax.runtime.hosts import LONGEST_WAIT_MS, shared_out
 
 ON_CPU = {"JAX_PLATFORMS": "cpu"}
 WORK = """
@@ -70,3 +73,23 @@ def test_two_processes_of_two_devices(tmp_path):
     ]
     assert (leader, other) == (alone, "")
     assert [process.returncode for process in processes] == [1, 1, 0]
+
+
+def test_hosts_meet_at_the_coordinator_after_their_work_and_before_any_collective(monkeypatch):
+    events = []
+
+    def work(items):
+        events.append("work")
+        return list(items)
+
+    def gather(value):
+        events.append("collective")
+        return np.stack([value, value])
+
+    client = SimpleNamespace(wait_at_barrier=lambda _name, timeout_ms: events.append(timeout_ms))
+    jax.devices()  # so that JAX starts before it sees the mock
+    monkeypatch.setattr("jax.process_count", lambda: 2)
+    monkeypatch.setattr("jax._src.distributed.global_state.client", client)
+    monkeypatch.setattr("jax.experimental.multihost_utils.process_allgather", gather)
+    assert list(shared_out([1, 1], work)) == [1, 1]
+    assert events == ["work", LONGEST_WAIT_MS, "collective", "collective"]
