@@ -106,7 +106,7 @@ class Monitor:
     def _reset_runs(self) -> None:
         self._raised_run = np.zeros(len(NAMES), int)
         self._steep_run = np.zeros(len(NAMES), int)
-        self._high_since = np.full(len(NAMES), len(self.history))
+        self._stirring_since = np.full(len(NAMES), len(self.history))
         self._sound_run: list[int] = []
 
     def observe(
@@ -183,8 +183,8 @@ class Monitor:
         steep = raised & (compared.rise_db >= STEEP_DB) & ~IS_SHAPE
         self._raised_run = np.where(counts, (self._raised_run + 1) * raised, self._raised_run)
         self._steep_run = np.where(counts, (self._steep_run + 1) * steep, self._steep_run)
-        is_low = (counts & ~compared.high) | (~counts & (self._high_since == index))
-        self._high_since[is_low] = index + 1
+        is_low = (counts & ~compared.stirring) | (~counts & (self._stirring_since == index))
+        self._stirring_since[is_low] = index + 1
 
         lasting = raised & (
             (self._raised_run >= PERSISTENCE) | ((self._steep_run >= 2) & IS_OVERALL)
@@ -197,7 +197,7 @@ class Monitor:
         may_alarm = index >= FEWEST_MEMBERS or self.baseline.is_fixed
         if lasting.any() and may_alarm and not self.alarm:
             self.suspended = None  # what rises now is another fault
-            onset = min(int(self._high_since[lasting].min()), index)
+            onset = min(int(self._stirring_since[lasting].min()), index)
             self.alarm = Alarm(onset=onset, indicators=lasting, last_raised=index)
             for earlier in range(onset, index):
                 self._count_votes(self.alarm, earlier)

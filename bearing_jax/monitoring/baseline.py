@@ -88,7 +88,8 @@ class Comparison(NamedTuple):
         residue_db: The same, were the machine as fast and as loud as in the baseline. It tells
             a repair from a quiet day.
         high: Whether it is over its limit.
-        raised: Whether that also matters: the change is not trifling, and a fault's lines show.
+        stirring: Whether it is half way there. An alarm is dated from the start of such a run.
+        raised: Whether it is high and that matters: the change is not trifling, and a fault's lines show.
         load_db: The median rise of the bands.
         spread_db: The baseline's standard deviation.
         members: The number of snapshots that the baseline rests on.
@@ -100,6 +101,7 @@ class Comparison(NamedTuple):
     rise_db: np.ndarray
     residue_db: np.ndarray
     high: np.ndarray
+    stirring: np.ndarray
     raised: np.ndarray
     load_db: float
     spread_db: np.ndarray
@@ -152,20 +154,23 @@ class Baseline:
         load_db = bands[(len(bands) - 1) // 2] if bands else 0.0
         # A fault's line stands on the noise, and so follows it however far it rises.
         allowance_db = np.where(IS_LINE, max(load_db, 0), min(max(load_db, 0), LOAD_DB)) * ~IS_SHAPE
-        limit_db = reference.highest_db + reference.margin_db + allowance_db
+        # A new line has been tested against the noise already, so the least margin will do.
+        new_lines = seen.clear & ~reference.often_clear
+        margin_db = np.where(new_lines, LEAST_MARGINS_DB, reference.margin_db)
+        limit_db = reference.highest_db + margin_db + allowance_db
         high = seen.levels_db > limit_db
-
-        lines_show = seen.named | (seen.clear & ~reference.often_clear)
-        matters = np.where(IS_LINE, lines_show, _is_significant(seen, reference, limits))
+        significant = _is_significant(seen, reference, limits)
+        matters = np.where(IS_LINE, seen.named | new_lines, significant)
         # A fault named where the baseline had no lines is a rise, however much noise covers it.
         appeared = seen.named & ~reference.ever_named & ~reference.often_clear
         quieter_db = min(load_db + LOAD_DB, 0) * ~IS_SHAPE
         return Comparison(
             baseline_db=reference.highest_db,
-            limit_db=limit_db,
+            limit_db=reference.highest_db + reference.margin_db + allowance_db,
             rise_db=rise_db,
             residue_db=seen.levels_db - reference.lowest_db - quieter_db,
             high=high | appeared,
+            stirring=(seen.levels_db > limit_db - margin_db / 2) | new_lines | appeared,
             raised=(high & matters) | appeared,
             load_db=load_db,
             spread_db=reference.spread_db,
