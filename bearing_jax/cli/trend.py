@@ -40,6 +40,13 @@ Finished = Annotated[
         "Give three or more.",
     ),
 ]
+DiagnoseAll = Annotated[
+    bool,
+    typer.Option(
+        "--diagnose-all",
+        help="Diagnose every snapshot of a long history, not only those that show a change.",
+    ),
+]
 
 
 def trend(
@@ -66,6 +73,7 @@ def trend(
     replaced: Replaced = None,
     date_order: DateOrder = None,
     finished: Finished = None,
+    diagnose_all: DiagnoseAll = False,
     report: options.Report = None,
     csv: scheduled.Csv = None,
     fail_on: scheduled.FailOn = None,
@@ -125,6 +133,7 @@ def trend(
             replaced=replaced,
             date_order=date_order,
             finished=finished or (),
+            diagnose_all=diagnose_all,
             resume=not fresh,
             progress=progress,
         )

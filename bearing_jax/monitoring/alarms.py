@@ -28,9 +28,10 @@ from bearing_jax.monitoring.indicators import COLUMNS, NAMES, OVERALL, among
 PERSISTENCE = 3  # snapshots in a row, for a small rise and for a repair
 STEEP_DB = 12.0  # a rise of an overall level that needs only two
 JUMP_DB = 18.0  # and one that needs no second
-REPAIR_DROP_DB = 6.0  # from one snapshot to the next
-RESIDUE_DB = 3.0  # what a repair may leave of a rise that was smaller than that
-STOP_SECONDS = 6 * 3600.0  # between two snapshots, for a repair to be believed at once
+RESIDUE_DB = 3.0  # what a repair may leave of any rise
+RUNNING_IN = 6  # snapshots after a sudden drop, in which a new bearing may settle
+# A repair is believed at once after a drop of this size, with a gap of this length before it.
+PLAIN_DROP_DB, STOP_SECONDS = 9.0, 6 * 3600.0
 SECOND_FAULT_SHARE = 0.3  # of the votes for the first
 FALL_DB = 9.0  # under the baseline, when the history began with a fault
 
@@ -49,6 +50,9 @@ class Alarm:
         votes: How strongly the snapshots since the onset point to each fault.
         priority: The most urgent that it has been.
         heard: The defects that are louder at another sensor.
+        highest_db: Each indicator's greatest residue so far. See `Comparison`.
+        latest_db: Its latest.
+        dropped: The latest snapshot in which one of them fell suddenly.
     """
 
     onset: int
@@ -57,6 +61,9 @@ class Alarm:
     votes: Counter[str] = field(default_factory=Counter)
     priority: Priority = "watch"
     heard: set[str | None] = field(default_factory=set)
+    highest_db: np.ndarray = field(default_factory=lambda: np.full(len(NAMES), np.nan))
+    latest_db: np.ndarray = field(default_factory=lambda: np.full(len(NAMES), np.nan))
+    dropped: float = -math.inf
 
     @property
     def defects(self) -> list[str]:
@@ -83,6 +90,7 @@ class Monitor:
     Attributes:
         baseline: What the snapshots are held against.
         history: Every snapshot so far.
+        diagnosed: The indices of those that have a verdict.
         seconds: When each was taken, or NaN.
         comparisons: Each against the baseline of its day, if there was one.
         alarm: The alarm that stands, if any.
@@ -95,6 +103,7 @@ class Monitor:
         members = list(sound)
         self.baseline = Baseline(members, is_fixed=bool(members))
         self.history: list[Observation] = []
+        self.diagnosed: list[int] = []
         self.seconds: list[float] = []
         self.comparisons: list[Comparison | None] = []
         self.alarm: Alarm | None = None
@@ -130,6 +139,8 @@ class Monitor:
         if is_replaced:
             self._start_again(len(self.history), self.baseline if keeps_baseline else Baseline())
         compared = self.baseline.compare(seen, limits)
+        if seen.indicators.verdict:
+            self.diagnosed.append(len(self.history))
         self.history.append(seen)
         self.seconds.append(seconds)
         self.comparisons.append(compared)
@@ -204,7 +215,8 @@ class Monitor:
         if self.alarm:
             self.alarm.indicators = self.alarm.indicators | lasting
             self._count_votes(self.alarm, index)
-            if (compared.raised & self.alarm.indicators).any():
+            # An indicator that was not measured this time is taken to be as it was.
+            if ((self._raised_run > 0) & self.alarm.indicators).any():
                 self.alarm.last_raised = index
 
     def _count_votes(self, alarm: Alarm, index: int) -> None:
@@ -220,11 +232,12 @@ class Monitor:
     def _look_for_repair(self, compared: Comparison) -> None:
         index = len(self.history) - 1
         alarm = self.alarm or self.suspended
+        drop_db = self._note_drop(alarm, compared) if alarm else 0.0
         if not (self._has_recovered(alarm, compared) if alarm else _has_fallen(compared)):
             self._sound_run = []
             return
         # A level that fades away was not repaired: a spall's edges wear smooth.
-        if alarm and not self._sound_run and index > alarm.last_raised + 2 and not self.suspended:
+        if self.alarm and not self._sound_run and index > self.alarm.dropped + RUNNING_IN:
             return
         self._sound_run.append(index)
         if len(self._sound_run) >= PERSISTENCE:
@@ -232,10 +245,22 @@ class Monitor:
             first = self.repairs.pop() if was_known else self._sound_run[0]
             self._start_again(first, Baseline(self.history[one] for one in self._sound_run))
             self.repaired = not was_known
-        elif self.alarm and self._may_have_stopped():
+        elif self.alarm and drop_db >= PLAIN_DROP_DB and self._may_have_stopped():
             self.alarm, self.suspended = None, self.alarm
             self.repairs.append(self._sound_run[0])
             self.repaired = True
+
+    def _note_drop(self, alarm: Alarm, compared: Comparison) -> float:
+        """Note a sudden drop, and return the most by which a level is under its highest."""
+        now_db = compared.residue_db
+        alarm.highest_db = np.fmax(alarm.highest_db, now_db)
+        before_db = alarm.latest_db
+        alarm.latest_db = np.where(np.isnan(now_db), before_db, now_db)
+        is_halved = (before_db - now_db >= RESIDUE_DB) & (2 * now_db <= before_db)
+        is_gone = self.history[max(len(self.history) - 2, 0)].named & ~self.history[-1].clear
+        if ((is_halved | is_gone) & alarm.indicators).any():
+            alarm.dropped = len(self.history) - 1
+        return float(np.fmax.reduce((alarm.highest_db - now_db)[alarm.indicators], initial=0))
 
     def _may_have_stopped(self) -> bool:
         """A repair takes a stop. Without dates, a second sound snapshot stands in for one."""
@@ -243,22 +268,17 @@ class Monitor:
         return len(self._sound_run) > 1 if math.isnan(gap) else gap >= STOP_SECONDS
 
     def _has_recovered(self, alarm: Alarm, compared: Comparison) -> bool:
-        before = self.comparisons[alarm.last_raised]
-        if (
-            compared.raised.any()
-            or before is None
-            or self.history[-1].named[alarm.indicators].any()
-        ):
+        """A new bearing need not be as quiet as the old one was, but it is within the limits."""
+        is_raised = alarm.last_raised == len(self.history) - 1 or compared.raised.any()
+        lines_show = (self.history[-1].clear & compared.stirring & alarm.indicators).any()
+        if is_raised or lines_show:
             return False
-        is_diagnosed = self.history[-1].indicators.verdict is not None
         risen = alarm.indicators & ~IS_LINE
         residue_db = compared.residue_db[risen]
-        has_dropped = residue_db <= before.residue_db[risen] - REPAIR_DROP_DB
-        is_back = (residue_db <= RESIDUE_DB) | (has_dropped & (residue_db < LEVEL_MARGIN_DB[1]))
-        lines_are_gone = not (compared.high & alarm.indicators & IS_LINE).any()
-        is_unknown = np.isnan(residue_db) & IS_BAND[risen]
-        is_told = is_diagnosed or bool((risen & ~np.isnan(compared.residue_db)).any())
-        return bool((is_back | is_unknown).all() and lines_are_gone and is_told)
+        allowed_db = np.clip(alarm.highest_db[risen] / 2, RESIDUE_DB, LEVEL_MARGIN_DB[1])
+        is_unknown = np.isnan(residue_db)  # as a band is at a new speed
+        is_told = not (risen.any() and is_unknown.all())
+        return bool(is_told and (is_unknown | (residue_db <= allowed_db)).all())
 
     def _start_again(self, first: int, baseline: Baseline) -> None:
         self.alarm = self.suspended = None

@@ -89,7 +89,7 @@ class Comparison(NamedTuple):
             a repair from a quiet day.
         high: Whether it is over its limit.
         stirring: Whether it is half way there. An alarm is dated from the start of such a run.
-        raised: Whether it is high and that matters: the change is not trifling, and a fault's lines show.
+        raised: Whether it is high, and that matters: it is not trifling, and a fault's lines show.
         load_db: The median rise of the bands.
         spread_db: The baseline's standard deviation.
         members: The number of snapshots that the baseline rests on.
@@ -213,13 +213,14 @@ def _reference_at(
     highest_db = _median(highest)
     spread_db = np.nan_to_num(MAD_TO_DEVIATION * _median(np.abs(highest - highest_db)))
     typical = sorted((one.indicators.readings for one in alike), key=lambda one: one.velocity)
+    diagnosed = sum(one.indicators.verdict is not None for one in chosen)
     return _Reference(
         highest_db=highest_db,
         lowest_db=_median(levels_db + SPEED_EXPONENTS * np.minimum(faster_db, 0)),
         spread_db=spread_db,
         margin_db=np.clip(DEVIATIONS * spread_db, LEAST_MARGINS_DB, MOST_MARGINS_DB),
         ever_named=np.any([one.named for one in chosen], axis=0),
-        often_clear=3 * np.sum([one.clear for one in chosen], axis=0) >= len(chosen),
+        often_clear=3 * np.sum([one.clear for one in chosen], axis=0) >= max(diagnosed, 1),
         whole_db=10 * math.log10(np.nansum(10 ** (highest_db[IS_BAND] / 10)) or 1e-300),
         members=len(chosen),
         alike=len(alike),

@@ -19,6 +19,7 @@ from bearing_jax.monitoring.chronology import seconds_at, with_dates
 from bearing_jax.monitoring.point import STATUSES, PointHistory, follow_point, greatest, least
 from bearing_jax.monitoring.remaining import SIMULATED, Ratios
 from bearing_jax.monitoring.results import ChannelTrend, Trend
+from bearing_jax.monitoring.screening import Diagnose, with_diagnoses
 from bearing_jax.monitoring.series import Series, one_series, split_series
 from bearing_jax.monitoring.snapshots import Snapshot
 
@@ -37,6 +38,7 @@ def trend_of(
     sound: Sequence[Snapshot] = (),
     ratios: Ratios = SIMULATED,
     as_given: bool = False,
+    diagnose: Diagnose | None = None,
 ) -> Trend:
     """Put snapshots in order, and judge each by those before it.
 
@@ -49,6 +51,7 @@ def trend_of(
         sound: The snapshots that the user named as the baseline.
         ratios: What makes an interval of a forecast.
         as_given: Whether they are one point's, dated already, and in order if they have no dates.
+        diagnose: If only their levels are measured, what measures some of them in full.
 
     Raises:
         InputError: Their order is ambiguous.
@@ -64,6 +67,10 @@ def trend_of(
         snapshots, date_order = with_dates(snapshots, date_order)
         all_series = split_series(snapshots)
     repairs = _repair_times(replaced, snapshots, date_order)
+    if diagnose:
+        all_series = [
+            one._replace(snapshots=with_diagnoses(one.snapshots, diagnose)) for one in all_series
+        ]
     points = [
         follow_point(series, machine, ratios, repairs, _own(sound, series, len(all_series)))
         for series in all_series

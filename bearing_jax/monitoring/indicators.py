@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.fft
 
 from bearing_jax.diagnosis.condition.readings import Readings
 from bearing_jax.diagnosis.results import Verdict
@@ -43,6 +44,9 @@ LIKE_SPEED = 1.1  # a line may move by this factor between snapshots that are co
 LEAST_BAND_WIDTH = 1.2  # of what the sample rate leaves of a band: its top over its bottom
 KURTOSIS_PARTS = 4
 KURTOSIS_SAMPLES = 2**16  # the most that are used of each part
+REPETITION_BAND_HZ = (5.0, 1500.0)
+REPETITION_SAMPLES = 2**17
+NOISE_OVER_MEDIAN = 4.5  # the highest line of plain noise seldom passes this multiple of the median
 LONE_KNOCK = 2.0  # a peak this many times the one that recurs
 
 
@@ -59,6 +63,8 @@ class ConditionIndicators(NamedTuple):
         readings: Its levels and its order table.
         top_hz: The highest frequency that the recording holds.
         cells: A coarse spectrum as text, with a byte for each cell. `spectra_of` reads it.
+        repetition: How plainly its impacts repeat, from 1 up. Screening measures it, in place of
+            a diagnosis.
         second: A second fault, if one shows too.
         defect_hz: The rate of the defect that the verdict names, if it names one.
         is_suspect: Whether it holds impacts that are sharp, or that clearly repeat.
@@ -74,6 +80,7 @@ class ConditionIndicators(NamedTuple):
     readings: Readings
     top_hz: float
     cells: str
+    repetition: float = 1.0
     second: Fault | None = None
     defect_hz: float | None = None
     is_suspect: bool = False
@@ -186,6 +193,16 @@ def _band_levels(spectrum: LineSpectrum) -> tuple[dict[str, float], dict[str, fl
         levels[name] = power**0.5
         masks[name] = max(power, float(around.sum()) * len(inside) / len(around)) ** 0.5
     return levels, masks
+
+
+def repetition_of(samples: np.ndarray, fs: float) -> float:
+    """Give the highest line of a quick envelope spectrum, over the highest that noise makes."""
+    size = scipy.fft.prev_fast_len(min(len(samples) - 1, REPETITION_SAMPLES), real=True)
+    steps = np.abs(np.diff(samples[: size + 1].astype(float)))  # a simple high pass
+    first, last = (max(round(hz * size / fs), 1) for hz in REPETITION_BAND_HZ)
+    lines = np.abs(scipy.fft.rfft(steps)[first : last + 1])
+    noise = NOISE_OVER_MEDIAN * np.sort(lines)[len(lines) // 2] if len(lines) else 0
+    return max(float(lines.max() / noise), 1.0) if noise else 1.0
 
 
 def _impulsiveness(samples: np.ndarray) -> float | None:

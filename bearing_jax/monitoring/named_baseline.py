@@ -11,14 +11,13 @@ import numpy as np
 from bearing_jax.core.errors import InputError, error_context
 from bearing_jax.core.recording import Recording
 from bearing_jax.io.dates import find_date, parse_dates
-from bearing_jax.machine.machine import Machine
 from bearing_jax.monitoring.chronology import with_dates
 from bearing_jax.monitoring.snapshots import Snapshot
-from bearing_jax.monitoring.sources import gather_snapshots, is_path
+from bearing_jax.monitoring.sources import Source, is_path
 
 
 def baseline_snapshots(
-    given: Any, series: Sequence[Snapshot], machine: Machine, date_order: str | None, resume: bool
+    given: Any, series: Sequence[Snapshot], source: Source, date_order: str | None
 ) -> list[Snapshot]:
     """Find or measure what `trend` takes as `baseline`. There are none if it is None."""
     if given is None:
@@ -28,9 +27,8 @@ def baseline_snapshots(
     found = []
     with error_context("the baseline"):
         for item in items:
-            found += _from_series(item, dated, date_order) or _measured(
-                item, series, machine, resume
-            )
+            own = _from_series(item, dated, date_order)
+            found += source.diagnose(own) if own else _measured(item, series, source)
         if bad := next((one for one in found if one.error), None):
             raise InputError(f"{bad.name}: {bad.error}")
         if not found:
@@ -62,12 +60,10 @@ def _from_series(item: Any, series: Sequence[Snapshot], date_order: str | None) 
     return of_day
 
 
-def _measured(
-    item: Any, series: Sequence[Snapshot], machine: Machine, resume: bool
-) -> list[Snapshot]:
+def _measured(item: Any, series: Sequence[Snapshot], source: Source) -> list[Snapshot]:
     """An array with as many rows as the series has channels is one snapshot."""
     if not (is_path(item) or isinstance(item, Recording | Mapping)):
         channels = max(len(one.indicators) for one in series)
         is_one = np.ndim(item) == 1 or (np.ndim(item) == 2 and len(item) == channels)
         item = [item] if is_one else item
-    return with_dates(gather_snapshots(item, machine, resume), None)[0]
+    return with_dates(source.alongside(item).measure(), None)[0]

@@ -50,7 +50,8 @@ def _defects_shown(monitor: Monitor) -> set[str]:
     """The defect of its alarm, or else those whose lines have lately been raised or named."""
     if monitor.alarm:
         return set(monitor.alarm.defects)
-    recent = zip(monitor.history[-PERSISTENCE:], monitor.comparisons[-PERSISTENCE:], strict=True)
+    indices = monitor.diagnosed[-PERSISTENCE:]
+    recent = [(monitor.history[index], monitor.comparisons[index]) for index in indices]
     shown = [seen.named | compared.raised if compared else seen.named for seen, compared in recent]
     return {name for name in LINES if any(row[COLUMNS[name]] for row in shown)}
 

@@ -20,7 +20,7 @@ from bearing_jax.diagnosis.detector.calibration import DEFAULT_FALSE_ALARM_RATE
 from bearing_jax.diagnosis.recordings import diagnose_recording
 from bearing_jax.diagnosis.results import ALARMS, ChannelDiagnosis, Verdict
 from bearing_jax.machine.machine import Machine
-from bearing_jax.monitoring.indicators import ConditionIndicators, level_indicators
+from bearing_jax.monitoring.indicators import ConditionIndicators, level_indicators, repetition_of
 from bearing_jax.signal.quality.check import FEWEST_TURNS, check_quality
 from bearing_jax.signal.quality.problem import Problem
 from bearing_jax.speed.inputs import speed_of
@@ -45,6 +45,7 @@ class Snapshot(NamedTuple):
         error: Why it could not be used at all, if it could not.
         date_text: A date from inside the file whose day and month are still to be settled.
         fingerprint: Where its peaks lie, which a copy in any format shares.
+        position: The index of its file or signal among those that were given.
     """
 
     name: str
@@ -56,6 +57,7 @@ class Snapshot(NamedTuple):
     error: str | None = None
     date_text: str | None = None
     fingerprint: str = ""
+    position: int = 0
 
     def as_fields(self) -> dict[str, Any]:
         """Give what was measured as values that JSON can hold."""
@@ -162,7 +164,9 @@ def _levels(channel: Channel, speed: Speed, machine: Machine) -> ConditionIndica
     if quality.samples.min() == quality.samples.max():
         return None
     readings, spectrum = measure(quality.samples, channel.fs, channel.unit, speed, machine)
-    return _with_problems(level_indicators(quality.samples, readings, spectrum), quality.problems)
+    measured = level_indicators(quality.samples, readings, spectrum)
+    screened = measured._replace(repetition=repetition_of(quality.samples, channel.fs))
+    return _with_problems(screened, quality.problems)
 
 
 def _diagnosed(

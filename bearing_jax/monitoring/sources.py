@@ -25,6 +25,8 @@ from bearing_jax.runtime.threads import in_threads
 
 AT_ONCE = 16  # snapshots that are taken from a generator, and held, at a time
 
+Measured = Iterator[tuple[int, list[Snapshot]]]  # each item's position, and what it holds
+
 
 def snapshots_in(file: Path, machine: Machine, resume: bool = True) -> list[Snapshot]:
     """Measure one file, or take it from the cache. A bad one gives a snapshot with an `error`."""
@@ -36,32 +38,80 @@ def read_snapshots(
     files: Sequence[Path], machine: Machine, resume: bool = True, progress: Progress = silent
 ) -> list[Snapshot]:
     """Do as `snapshots_in` for many files, on every core and host."""
-    work = partial(_measure_file, machine=machine)
-    snapshots = []
-    for done, outcome in enumerate(run_job(work, files, _job(machine, resume), _no_outputs), 1):
-        progress("snapshot", done, len(files))
-        snapshots += _as_snapshots(outcome)
-    return snapshots
+    return Source(files, machine, resume, progress).measure()
 
 
-def gather_snapshots(
-    given: Any, machine: Machine, resume: bool, progress: Progress = silent
-) -> list[Snapshot]:
-    """Measure whatever `trend` takes as its first argument, in the order given."""
-    if is_path(given):
-        given = [given]
-    if isinstance(given, Sequence) and given and all(map(is_path, given)):
-        return read_snapshots(expand(map(Path, given)), machine, resume, progress)
-    if isinstance(given, Recording | Mapping):
-        given = [given]
-    axes = len(getattr(given, "shape", (0, 0)))
-    if not isinstance(given, Iterable) or axes not in (2, 3):
-        raise InputError(
-            "give a folder, a list of recordings, or an array of shape (snapshot, channel, sample)"
-        )
-    if snapshots := list(_measure_each(given, machine, resume, progress)):
+class Source:
+    """Whatever `trend` takes as its first argument.
+
+    Attributes:
+        items: The files' paths, the recordings or the signals.
+        count: Their number, or 0 if they come from a generator and can be taken only once.
+    """
+
+    def __init__(
+        self, given: Any, machine: Machine, resume: bool, progress: Progress = silent
+    ) -> None:
+        if is_path(given) or isinstance(given, Recording | Mapping):
+            given = [given]
+        if not isinstance(given, Iterable) or len(getattr(given, "shape", (0, 0))) not in (2, 3):
+            raise InputError(
+                "give a folder, a list of recordings, or an array of shape "
+                "(snapshot, channel, sample)"
+            )
+        self._are_files = isinstance(given, Sequence) and all(map(is_path, given))
+        self.items: Any = expand(map(Path, given)) if self._are_files else given
+        if hasattr(given, "to_numpy"):  # a table's own iteration is over its columns' names
+            self.items = given.to_numpy()
+        self.count = len(self.items) if hasattr(self.items, "__getitem__") else 0
+        self._machine, self._resume, self._progress = machine, resume, progress
+
+    def measure(self, levels_only: bool = False) -> list[Snapshot]:
+        """Measure every item, in the order given."""
+        snapshots = list(self._measured(enumerate(self.items), self.count, "snapshot", levels_only))
+        if not snapshots:
+            raise InputError("there are no snapshots")
         return snapshots
-    raise InputError("there are no snapshots")
+
+    def diagnose(self, screened: Sequence[Snapshot]) -> list[Snapshot]:
+        """Measure some snapshots again, in full. They keep their times."""
+        positions = sorted({one.position for one in screened})
+        numbered = ((position, self.items[position]) for position in positions)
+        found = self._measured(numbered, len(positions), "diagnosis", levels_only=False)
+        by_place = {(one.position, one.name): one for one in found}
+        return [
+            by_place.get((one.position, one.name), one)._replace(time=one.time) for one in screened
+        ]
+
+    def alongside(self, given: Any) -> "Source":
+        """Take other snapshots of the same machine."""
+        return Source(given, self._machine, self._resume)
+
+    def _measured(
+        self, numbered: Iterable[tuple[int, Any]], total: int, stage: str, levels_only: bool
+    ) -> Iterator[Snapshot]:
+        each = self._read_files if self._are_files else self._take_signals
+        for done, (position, snapshots) in enumerate(each(iter(numbered), levels_only), start=1):
+            self._progress(stage, done, max(total, done))
+            yield from (one._replace(position=position) for one in snapshots)
+
+    def _read_files(self, numbered: Iterator[tuple[int, Path]], levels_only: bool) -> Measured:
+        files = dict(numbered)
+        work = partial(_measure_file, machine=self._machine, levels_only=levels_only)
+        job = _job(self._machine, self._resume, levels_only)
+        outcomes = run_job(work, list(files.values()), job, _no_outputs)
+        return zip(files, map(_as_snapshots, outcomes), strict=True)
+
+    def _take_signals(self, numbered: Iterator[tuple[int, Any]], levels_only: bool) -> Measured:
+        def measure(entry: tuple[int, Any]) -> tuple[int, list[Snapshot]]:
+            position, item = entry
+            if is_path(item):
+                return position, snapshots_in(Path(item), self._machine, self._resume)
+            return position, [_measure_signal(item, position, self._machine, levels_only)]
+
+        yield from map(measure, islice(numbered, 1))  # alone, so that one thread compiles
+        while batch := list(islice(numbered, AT_ONCE)):
+            yield from in_threads(measure, batch)
 
 
 def is_path(given: object) -> bool:
@@ -92,27 +142,31 @@ def _as_moments(values: np.ndarray, date_order: str | None) -> list[Moment]:
     return [float(value) for value in values]
 
 
-def _job(machine: Machine, resume: bool) -> str | None:
-    return f"trend {machine!r}" if resume else None
+def _job(machine: Machine, resume: bool, levels_only: bool = False) -> str | None:
+    return f"{'levels' if levels_only else 'trend'} {machine!r}" if resume else None
 
 
 def _no_outputs(_result: object) -> tuple[str, ...]:
     return ()
 
 
-def _measure_file(file: Path, machine: Machine) -> str:
+def _measure_file(file: Path, machine: Machine, levels_only: bool = False) -> str:
     """Return its snapshots as one text, which the cache gives back fastest."""
     recordings = recordings_of(file, machine)
     names = [f"{file.name} #{number}" for number in range(1, len(recordings) + 1)]
     if len(recordings) == 1:
         names = [file.name]
-    snapshots = map(partial(_measure_or_fail, machine=machine), recordings, names)
+    snapshots = map(
+        partial(_measure_or_fail, machine=machine, levels_only=levels_only), recordings, names
+    )
     return json.dumps([one.as_fields() for one in snapshots], default=np.generic.item)
 
 
-def _measure_or_fail(recording: Recording, name: str, machine: Machine) -> Snapshot:
+def _measure_or_fail(
+    recording: Recording, name: str, machine: Machine, levels_only: bool
+) -> Snapshot:
     try:
-        return measure_snapshot(recording, machine, name)
+        return measure_snapshot(recording, machine, name, levels_only)
     except BearingError as error:
         return _failed(name, None, str(error))._replace(time=recording.timestamp)
 
@@ -128,31 +182,16 @@ def _failed(name: str, file: Path | None, error: str) -> Snapshot:
     return Snapshot(name=name, file=file, time=None, indicators={}, error=error)
 
 
-def _measure_each(
-    items: Iterable[Any], machine: Machine, resume: bool, progress: Progress
-) -> Iterator[Snapshot]:
-    def measure(numbered: tuple[int, Any]) -> list[Snapshot]:
-        index, item = numbered
-        if is_path(item):
-            return snapshots_in(Path(item), machine, resume)
-        file = Path(item.source) if isinstance(item, Recording) else None
-        file = file if file and file.is_file() else None
-        name = file.name if file else f"snapshot {index}"
-        try:
-            recording = as_recording(_by_sensor(item), machine)
-        except BearingError as error:
-            return [_failed(name, None, str(error))]
-        snapshot = _measure_or_fail(recording, name, machine)
-        return [snapshot._replace(file=file, time=snapshot.time if file else recording.timestamp)]
-
-    total = len(items) if hasattr(items, "__len__") else 0  # type: ignore[arg-type]
-    numbered = enumerate(items)
-    count = 1  # the first goes alone, so that one thread compiles
-    while batch := list(islice(numbered, count)):
-        for (index, _), snapshots in zip(batch, in_threads(measure, batch), strict=True):
-            progress("snapshot", index + 1, max(total, index + 1))
-            yield from snapshots
-        count = AT_ONCE
+def _measure_signal(item: Any, position: int, machine: Machine, levels_only: bool) -> Snapshot:
+    file = Path(item.source) if isinstance(item, Recording) else None
+    file = file if file and file.is_file() else None
+    name = file.name if file else f"snapshot {position}"
+    try:
+        recording = as_recording(_by_sensor(item), machine)
+    except BearingError as error:
+        return _failed(name, file, str(error))
+    snapshot = _measure_or_fail(recording, name, machine, levels_only)
+    return snapshot._replace(file=file, time=snapshot.time if file else recording.timestamp)
 
 
 def _by_sensor(item: Any) -> Any:

@@ -18,7 +18,8 @@ from bearing_jax.monitoring.history import Replaced, trend_of
 from bearing_jax.monitoring.named_baseline import baseline_snapshots
 from bearing_jax.monitoring.remaining import SIMULATED
 from bearing_jax.monitoring.results import Trend
-from bearing_jax.monitoring.sources import check_times, gather_snapshots, is_path, with_times
+from bearing_jax.monitoring.screening import DIAGNOSED_IN_FULL
+from bearing_jax.monitoring.sources import Source, check_times, is_path, with_times
 
 MACHINE_SETTINGS = (
     *("rpm", "rpm_range", "tach", "unit", "sensitivity", "fs", "channel"),
@@ -57,6 +58,7 @@ def trend(
     replaced: Replaced = None,
     date_order: str | None = None,
     finished: Iterable[Trend | str | os.PathLike] = (),
+    diagnose_all: bool = False,
     resume: bool = True,
     progress: Progress = silent,
 ) -> Trend:
@@ -92,8 +94,11 @@ def trend(
         date_order: "dmy", "mdy" or "ymd", for dates such as 01.02.2025 that leave it open.
         finished: Histories of like machines that ended in failure, as folders or as what `trend`
             made of them. They calibrate `remaining`, in place of simulated failures.
+        diagnose_all: Diagnose every snapshot. By default, those after the first 64 all have their
+            levels measured, but are diagnosed only when something changes, and one in 24.
         resume: Keep each file's figures in the user's cache, and read only new files next time.
-        progress: Called after each snapshot with "snapshot", the number done and the total.
+        progress: Called after each snapshot with "snapshot", the number done and the total;
+            in a long history, then likewise with "diagnosis".
 
     Returns:
         The priority and the action, each channel's status, and the whole series.
@@ -138,8 +143,9 @@ def trend(
         raise InputError("a trend takes one rpm for all snapshots, and a tachometer by its channel")
     if date_order is not None:
         check_choice("date_order", date_order, DATE_ORDERS)
+    source = Source(folder, machine, resume, progress)
     if times is not None and hasattr(folder, "shape"):
-        check_times(times, len(folder))
+        check_times(times, source.count)
 
     follow = partial(trend, machine=machine, date_order=date_order, resume=resume)
     with error_context("the finished runs"):
@@ -147,7 +153,9 @@ def trend(
         ended = [run if isinstance(run, Trend) else follow(run) for run in runs]
         ratios = ratios_from(ended) if ended else SIMULATED
 
-    snapshots = gather_snapshots(folder, machine, resume, progress)
+    # Only a diagnosis finds a speed within a range.
+    is_screened = source.count > DIAGNOSED_IN_FULL and not (diagnose_all or machine.rpm_range)
+    snapshots = source.measure(levels_only=is_screened)
     if times is not None:
         snapshots = with_times(snapshots, times, date_order)
     found = trend_of(
@@ -156,8 +164,9 @@ def trend(
         replaced=replaced,
         date_order=date_order,
         source=str(folder) if is_path(folder) else "the snapshots",
-        sound=baseline_snapshots(baseline, snapshots, machine, date_order, resume),
+        sound=baseline_snapshots(baseline, snapshots, source, date_order),
         ratios=ratios,
+        diagnose=source.diagnose if is_screened else None,
         as_given=times is not None or not all(one.file for one in snapshots),
     )
     for snapshot in snapshots:

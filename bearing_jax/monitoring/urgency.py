@@ -20,17 +20,20 @@ SOONER: dict[Priority, Priority] = {"watch": "plan", "plan": "act", "act": "act"
 def assess_level(name: str, monitor: Monitor, machine: Machine, is_heard: bool) -> Assessment:
     """Judge the latest snapshot as `diagnose` would, given the baseline and the alarm's defect."""
     seen = monitor.history[-1].indicators
-    verdict: str = seen.verdict or "no_fault"
+    # A snapshot is not diagnosed only if it sounds like the last one that was.
+    diagnosed = monitor.history[monitor.diagnosed[-1]].indicators if monitor.diagnosed else seen
+    readings = seen.readings._replace(knocks_at_1x=diagnosed.readings.knocks_at_1x)
+    verdict: str = diagnosed.verdict or "no_fault"
     if is_heard:
         verdict = "no_fault"
     elif monitor.alarm and monitor.alarm.defect:
         verdict = monitor.alarm.defect
     before = _held_against(monitor)
     found = assess(
-        {name: seen.readings},
+        {name: readings},
         machine,
         verdict=verdict,
-        is_suspect=seen.is_suspect,
+        is_suspect=diagnosed.is_suspect,
         retake=seen.retake,
         baseline={name: before} if before else None,
     )

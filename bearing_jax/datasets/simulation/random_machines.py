@@ -95,7 +95,7 @@ class _Rig(NamedTuple):
 
 
 def random_machine(
-    seed: int, faults: tuple[str, ...] = (), *, by_name: bool = False
+    seed: int, faults: tuple[str, ...] = (), *, by_name: bool = False, samples: int | None = None
 ) -> RandomMachine:
     """Simulate a recording of a randomly drawn machine, to test or train a detector on.
 
@@ -107,6 +107,7 @@ def random_machine(
         faults: The bearing's defects: any of outer, inner, ball and cage. Empty for a sound one.
         by_name: Draw a standard bearing whose geometry is not published, and a maker's own count
             and size of elements for it.
+        samples: About how many samples to make, in place of a length that is drawn.
 
     Returns:
         The recording, of 16,384 to 131,072 samples at 600 to 3,600 rpm, and the truth about it.
@@ -120,7 +121,7 @@ def random_machine(
     rng = np.random.default_rng([3, seed])
     fs = float(rng.choice(RATES))
     rpm = _log_uniform(rng, 600, 3600)
-    turns = _shaft_angles(rng, rpm, fs)
+    turns = _shaft_angles(rng, rpm, fs, samples)
     resonances = [
         Resonance(cycles_per_sample=rng.uniform(0.04, 0.42), damping=rng.uniform(0.015, 0.08))
         for _ in range(rng.integers(1, 5))
@@ -150,10 +151,12 @@ def _log_uniform(rng: np.random.Generator, lowest: float, highest: float) -> flo
     return np.exp(rng.uniform(np.log(lowest), np.log(highest)))
 
 
-def _shaft_angles(rng: np.random.Generator, rpm: float, fs: float) -> np.ndarray:
+def _shaft_angles(
+    rng: np.random.Generator, rpm: float, fs: float, samples: int | None
+) -> np.ndarray:
     """The angle in turns at each sample, of a shaft whose speed wanders a little."""
     revolutions = _log_uniform(rng, 30, 320)
-    samples = np.clip(revolutions * 60 / rpm * fs, FEWEST_SAMPLES, MOST_SAMPLES)
+    samples = samples or np.clip(revolutions * 60 / rpm * fs, FEWEST_SAMPLES, MOST_SAMPLES)
     length = scipy.fft.prev_fast_len(int(samples), real=True)
     wander = np.interp(np.linspace(0, 5, length), range(6), rng.standard_normal(6))
     wander_size = 10 ** rng.uniform(-4.5, -2.7)
