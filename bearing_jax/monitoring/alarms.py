@@ -36,6 +36,8 @@ SECOND_FAULT_SHARE = 0.3  # of the votes for the first
 FALL_DB = 9.0  # under the baseline, when the history began with a fault
 
 IS_OVERALL = among(*OVERALL)
+IS_SPIKY = among("peak", "impulsiveness")
+RUNS_NEEDED = np.where(IS_SPIKY, 2 * PERSISTENCE - 1, PERSISTENCE)
 FEELS_A_KNOCK = IS_BAND | among("velocity", "high_frequency")
 
 
@@ -197,11 +199,12 @@ class Monitor:
         is_low = (counts & ~compared.stirring) | (~counts & (self._stirring_since == index))
         self._stirring_since[is_low] = index + 1
 
-        lasting = raised & (
-            (self._raised_run >= PERSISTENCE) | ((self._steep_run >= 2) & IS_OVERALL)
-        )
-        if is_trusted:
-            lasting |= steep & (compared.rise_db >= JUMP_DB)
+        lasting = self._raised_run >= RUNS_NEEDED
+        # A few stray knocks lift the peak alone, so a short rise must hold some energy too.
+        if (steep & ~IS_SPIKY).any():
+            lasting |= (self._steep_run >= 2) & IS_OVERALL
+            lasting |= steep & (compared.rise_db >= JUMP_DB) & is_trusted
+        lasting &= raised
         if self.suspended and (raised & self.suspended.indicators).any():
             self.alarm, self.suspended = self.suspended, None
             self.repairs.pop()
