@@ -30,9 +30,14 @@ def objects(done):
 
 
 def test_the_demo(run, tmp_path):
-    assert run("demo").stdout.count("recording.mat: inner") == 2
+    printed = run("demo").stdout
+    assert printed.count("recording.mat: inner") == 2
+    assert printed.endswith("plant.html\n")
     written = {path.name for path in (tmp_path / "bearing-jax-demo").iterdir()}
-    assert written == {"recording.mat", "denoised.mat", "denoised.png", "model.npz", "report.html"}
+    assert written == {
+        *("recording.mat", "denoised.mat", "denoised.png", "model.npz", "report.html"),
+        *("plant", "plant.html"),
+    }
 
 
 def test_simulate_train_evaluate_predict(run, tmp_path):

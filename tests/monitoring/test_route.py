@@ -1,0 +1,235 @@
+"""A plant's route, on simulated machines whose faults are known."""
+
+import itertools
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.io
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bearing_jax as bj
+from bearing_jax.monitoring import sources
+from bearing_jax.monitoring.plant.rounds import last_round
+
+FS = 25_600
+SEEDS = itertools.count()
+MONTHS = [f"2025-{month:02}-15" for month in range(1, 13)]
+
+
+def signal(outer=0.0, rpm=1480, **faults):
+    """A second of a smooth machine with a 6309, and an outer-race defect of this many g."""
+    orders = bj.Machine(bearing="6309").orders
+    settings = {"seconds": 1, "fs": FS, "rpm": rpm, "orders": orders, "seed": next(SEEDS)}
+    sound = bj.simulate("healthy", level_g=0.03, **settings, **faults).signal
+    return sound + outer * bj.simulate("outer", **settings).impacts if outer else sound
+
+
+def record(path, **faults):
+    bj.write_signal(path, signal(**faults), fs=FS, signal_unit="g")
+
+
+def history(folder, sizes, kind="outer", dates=MONTHS):
+    for date, size in zip(dates, sizes, strict=False):
+        record(f"{folder}/{date}.mat", **{kind: size})
+
+
+def route(*rows, **options):
+    """Rows are "machine,point,files" and then any of bearing, replaced and channel."""
+    header = "machine,point,files,bearing,replaced,channel"
+    lines = [row + "," * (5 - row.count(",")) for row in rows]
+    Path("plant.csv").write_text("\n".join([header, *lines]))
+    return bj.route("plant.csv", machine=bj.Machine(rpm=1480, bearing="6309"), **options)
+
+
+def states(found):
+    return [(one.machine, one.priority, one.change) for one in found]
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_simulated_plants_stories_are_told_most_urgent_first():
+    found = bj.route(bj.write_plant("plant", points=3, months=8))
+    assert states(found) == [
+        ("P-101 Feed pump", "act", "worse"),
+        ("F-103 Exhaust fan", "plan", "worse"),
+        ("P-104 Cooling pump", "plan", "new"),
+        ("C-105 Compressor", "watch", "same"),
+        ("P-107 Standby pump", "retake", "not_measured"),
+        ("F-102 Supply fan", "ok", "same"),
+        ("P-106 Boiler pump", "ok", "repaired"),
+        ("B-108 Blower", "ok", "same"),
+    ]
+    faults = [[(f.kind, f.point) for f in one.defects + one.findings] for one in found]
+    kinds = ["outer", "unbalance", "misalignment", "lubrication"]
+    assert faults == [[(kind, "motor DE")] for kind in kinds] + [[]] * 4
+    assert (found.priority, found[0].points[0].status) == ("act", "worsening")
+
+
+@pytest.mark.parametrize("other_bearing", ["6309", "6205"])
+def test_one_defect_heard_at_two_points_is_one_job(other_bearing):
+    record("near.mat", outer=2.0)
+    record("far.mat", outer=0.5, rpm=1490)
+    [pump] = route(f"pump,NDE,far.mat,{other_bearing}", "pump,DE,near.mat")
+    assert [(one.kind, one.point, one.also_at) for one in pump.defects] == [
+        ("outer", "DE", ["NDE"])
+    ]
+    assert [point.heard_from for point in pump.points] == ["DE", None]
+    assert pump.action.count("replace the bearing") == 1
+    assert "NDE" not in pump.action
+
+
+def test_two_faults_are_two_jobs_and_a_tie_blames_both_points():
+    record("a.mat", outer=2.0)
+    record("b.mat", outer=2.0)
+    record("c.mat", unbalance=9)
+    [pump] = route("pump,A,a.mat", "pump,B,b.mat", "pump,C,c.mat")
+    assert [one.kind for one in pump.defects + pump.findings] == ["outer", "unbalance"]
+    assert [point.heard_from for point in pump.points] == [None] * 3
+    assert "replace the bearing" in pump.action
+    assert "C: as soon as the machine can be stopped, clean and balance" in pump.action
+
+
+@pytest.mark.parametrize(
+    ("sizes", "priority", "change"),
+    [
+        ([9], "act", "new"),
+        ([0, 9], "act", "new"),
+        ([3.5, 9], "act", "worse"),
+        ([9, 15], "act", "worse"),
+        ([9, 9.3], "act", "same"),
+        ([9, 0], "ok", "repaired"),
+        ([0, 0], "ok", "same"),
+    ],
+)
+def test_the_change_is_since_the_round_before(sizes, priority, change):
+    history("fan", sizes, "unbalance")
+    assert states(route("fan,DE,fan")) == [("fan", priority, change)]
+
+
+def test_several_recordings_of_one_day_are_one_round():
+    dates = ["2025-01-15", "2025-02-15_0900", "2025-02-15_0905"]
+    history("fan", [0, 9, 9], "unbalance", dates)
+    assert route("fan,DE,fan")[0].change == "new"
+
+
+def test_a_defect_in_the_last_round_alone_is_named():
+    history("pump", [0, 0, 0, 2.0])
+    [pump] = route("pump,DE,pump")
+    assert (pump.priority, pump.points[0].verdict, pump.change) == ("act", "outer", "new")
+
+
+def test_a_machine_that_was_left_out_is_not_green_and_keeps_its_alarm():
+    history("measured", [0, 0, 0])
+    history("sound", [0, 0])
+    history("faulty", [2.0, 2.0])
+    rows = [f"{name},DE,{name}" for name in ("measured", "sound", "faulty", "absent")]
+    assert states(route(*rows)) == [
+        ("faulty", "act", "not_measured"),
+        ("sound", "retake", "not_measured"),
+        ("absent", "retake", "not_measured"),
+        ("measured", "ok", "same"),
+    ]
+    assert ("sound", "ok", "same") in states(route(*rows, since="2025-02-01"))
+
+
+@pytest.mark.parametrize(
+    ("name", "priority"), [("2025-03-15", "retake"), ("x", "retake"), ("2024-12-15", "ok")]
+)
+def test_a_bad_file_stops_nothing_and_the_newest_is_never_green(name, priority):
+    history("pump", [0, 0])
+    history("fan", [9, 9], "unbalance")
+    Path(f"pump/{name}.mat").write_bytes(b"not a recording")
+    Path("empty.mat").touch()
+    found = route("pump,DE,pump", "fan,DE,fan", "mill,DE,empty.mat")
+    by_name = {one.machine: one.priority for one in found}
+    assert by_name == {"fan": "act", "pump": priority, "mill": "retake"}
+    assert {bad.file.name for bad in found.bad_files} == {f"{name}.mat", "empty.mat"}
+
+
+def test_a_dead_sensor_is_not_green():
+    history("pump", [0, 0])
+    for path in ("pump/2025-03-15.mat", "dead.mat"):
+        bj.write_signal(path, np.zeros(FS), fs=FS, signal_unit="g")
+    found = route("pump,DE,pump", "mill,DE,dead.mat")
+    assert {(one.priority, one.change) for one in found} == {("retake", "not_measured")}
+
+
+def test_files_in_no_known_order_hide_no_fault():
+    for name, size in (("before", 0), ("monday", 2.0), ("other", 0)):
+        record(f"pump/{name}.mat", outer=size)
+    [pump] = route("pump,DE,pump")
+    assert (pump.priority, pump.change) == ("act", "not_measured")
+    assert "ambiguous" in pump.points[0].reason
+
+
+def test_a_folder_for_each_round_dates_its_files():
+    record("28.01.2025/pump.mat")
+    record("02.03.2025/pump.mat", outer=2.0)
+    [pump] = route("pump,DE,*/pump.mat")
+    assert (pump.priority, pump.change, pump.date) == ("act", "new", datetime(2025, 3, 2))
+
+
+def test_one_points_clear_dates_settle_anothers():
+    history("pump", [0, 2.0], dates=["03.01.2025", "02.02.2025"])
+    history("fan", [0], dates=["28.01.2025"])
+    assert states(route("pump,DE,pump", "fan,DE,fan"))[0] == ("pump", "act", "new")
+
+
+def test_points_may_share_a_file_or_a_folder():
+    variables = {"motor": signal(), "fan": signal(unbalance=9), "fs": FS}
+    scipy.io.savemat("both.mat", variables | {"motor_unit": "g", "fan_unit": "g"})
+    record("pump/P1_DE_2025-01-15.mat", outer=2.0)
+    record("pump/P1_NDE_2025-01-15.mat")
+    found = route("fan,motor,both.mat,,,motor", "fan,fan,both.mat,,,fan", "pump,all,pump")
+    assert {point.point: point.priority for point in found.points} == {
+        "motor": "ok",
+        "fan": "act",
+        "all (P1_DE)": "act",
+        "all (P1_NDE)": "ok",
+    }
+
+
+@pytest.mark.parametrize(
+    ("replaced", "state"), [("2025-03-01", ("retake", "repaired")), ("2095-03-01", ("act", "same"))]
+)
+def test_a_repair_awaits_its_check_unless_it_is_only_planned(replaced, state):
+    history("near", [2.0, 2.0])
+    history("far", [0.5, 0.5])
+    [pump] = route(f"pump,DE,near,,{replaced}", "pump,NDE,far")
+    assert (pump.priority, pump.change) == state
+
+
+def test_a_rerun_reads_only_new_and_changed_files(monkeypatch):
+    history("pump", [0, 0])
+    route("pump,DE,pump")
+    record("pump/2025-03-15.mat")
+    record("pump/2025-01-15.mat")
+    read = []
+    recordings_of = sources.recordings_of
+
+    def noting(file, machine):
+        read.append(file.name)
+        return recordings_of(file, machine)
+
+    monkeypatch.setattr(sources, "recordings_of", noting)
+    route("pump,DE,pump")
+    assert sorted(read) == ["2025-01-15.mat", "2025-03-15.mat"]
+
+
+@given(st.sampled_from([7, 14, 30, 91]), st.lists(st.floats(0, 0.3), min_size=2, max_size=6))
+def test_only_a_point_that_skipped_a_round_is_missed(interval, places_in_round):
+    def visits(place, rounds):
+        return [datetime(2020, 1, 1) + timedelta(interval * (k + place)) for k in range(rounds)]
+
+    measured = [visits(place, 5) for place in places_in_round]
+    skipped = visits(min(places_in_round), 4)
+    mistyped = [datetime(2092, 1, 1)]
+    latest = last_round([*measured, skipped, mistyped], since=None)
+    assert latest.has_missed(skipped)
+    assert not any(map(latest.has_missed, measured))
