@@ -66,7 +66,7 @@ class ConditionIndicators(NamedTuple):
         repetition: How plainly its impacts repeat, from 1 up. Screening measures it, in place of
             a diagnosis.
         second: A second fault, if one shows too.
-        defect_hz: The rate of the defect that the verdict names, if it names one.
+        defect_hz: The rate of the defect that the verdict names, or of impacts that are unclear.
         is_suspect: Whether it holds impacts that are sharp, or that clearly repeat.
         retake: What is wrong with it as a measurement, if that could hide a fault.
         is_flawed: Whether that also falsifies its levels, as clipping or a dropout does.

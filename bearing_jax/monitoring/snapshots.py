@@ -186,6 +186,8 @@ def _diagnosed(
     if result.verdict == "bearing" and result.families:
         lines["bearing"] = result.families[0]
     named = lines.get(result.verdict) if result.verdict in ALARMS else None
+    if result.verdict == "unclear" and result.families:  # it may be a neighbour's
+        named = result.families[0]
     amplitudes = {name: float(one.amplitude * to_g) for name, one in lines.items()}
     diagnosed = measured._replace(
         verdict=result.verdict,

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeVar
 from bearing_jax.core.priorities import most_urgent, urgency_of
 from bearing_jax.diagnosis.condition.results import Finding
 from bearing_jax.diagnosis.results import ALARMS
-from bearing_jax.machine.signatures import FAULTS
 from bearing_jax.monitoring.plant.changes import is_alarm
 from bearing_jax.monitoring.plant.results import MachineFault, PointCondition
+from bearing_jax.monitoring.results import Trend
 
 SAME_RATE = 0.015  # one defect's rate differs by this much between recordings, through slip
 SAME_SHAFT = 0.1
@@ -49,13 +49,13 @@ class _Defect(NamedTuple):
     rpm: float
     level: float | None  # of what repeats at its rate
     high_frequency: float
-    may_be_its_own: bool
 
 
 def defects_of(points: Sequence[PointCondition]) -> list[Shared]:
     """Gather the bearing defects. Points that show one rate show one defect."""
-    groups = _grouped(filter(None, map(_defect_at, points)), _is_same)
-    return sorted(map(_one_defect, groups), key=lambda one: -urgency_of(one.fault.priority))
+    groups = _grouped((defect for point in points for defect in _defects_at(point)), _is_same)
+    named = [group for group in groups if any(one.kind in ALARMS for one in group)]
+    return sorted(map(_one_defect, named), key=lambda one: -urgency_of(one.fault.priority))
 
 
 def findings_of(points: Sequence[PointCondition]) -> list[Shared]:
@@ -99,18 +99,25 @@ def _one_finding(group: Sequence[_Shown]) -> Shared:
     return Shared(fault, weaker)
 
 
-def _defect_at(point: PointCondition) -> _Defect | None:
+def _defects_at(point: PointCondition) -> list[_Defect]:
+    """List what a point shows, with any unclear impacts, which may be a neighbour's defect."""
     trend = point.trend
-    if trend is None or point.verdict not in ALARMS or not is_alarm(point.priority):
-        return None
-    kind = point.verdict
+    if trend is None or point.verdict == "no_fault" or not is_alarm(point.priority):
+        return []
+    sensors = filter(None, trend.snapshots[-1].indicators.values())
+    kinds = dict.fromkeys([point.verdict, *(one.second for one in sensors if one.second)])
+    defects = [_defect(point, trend, kind) for kind in kinds]
+    return [one for one in defects if one.kind in ALARMS or one.hz]
+
+
+def _defect(point: PointCondition, trend: Trend, kind: str) -> _Defect:
     recent = [
         (sensor, snapshot.rpm)
         for snapshot in reversed(trend.snapshots[-RECENT:])
         for sensor in snapshot.indicators.values()
-        if sensor
+        if sensor and sensor.verdict == kind and sensor.defect_hz
     ]
-    naming, rpm = next((pair for pair in recent if pair[0].verdict == kind), (None, None))
+    naming, rpm = recent[0] if recent else (None, None)
     last = [sensor.levels for sensor in trend.snapshots[-1].indicators.values() if sensor]
     return _Defect(
         point=point,
@@ -120,12 +127,12 @@ def _defect_at(point: PointCondition) -> _Defect | None:
         rpm=rpm or trend.steps[-1].rpm,
         level=max((levels[kind] for levels in last if levels.get(kind)), default=None),
         high_frequency=max((levels.get("high_frequency") or 0 for levels in last), default=0),
-        # A rate that does not fit a point's known bearing comes from another.
-        may_be_its_own=kind in FAULTS or not trend.machine.bearings,
     )
 
 
 def _is_same(one: _Defect, other: _Defect) -> bool:
+    if one.point is other.point:
+        return False
     is_one_shaft = abs(one.rpm / other.rpm - 1) < SAME_SHAFT
     if not (one.hz and other.hz):
         return is_one_shaft and one.kind == other.kind
@@ -141,7 +148,8 @@ def _one_defect(group: Sequence[_Defect]) -> Shared:
     def size(defect: _Defect) -> float:
         return (defect.level or 0) if is_comparable else defect.high_frequency
 
-    source = max(group, key=lambda one: (one.may_be_its_own, size(one)))
+    # Impacts that are unclear do not fit their point's bearing, so they come from another.
+    source = max(group, key=lambda one: (one.kind in ALARMS, size(one)))
     others = [one for one in group if one is not source]
     fault = MachineFault(
         kind=source.kind,
