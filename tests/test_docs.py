@@ -57,6 +57,7 @@ def anchors_of(page):
         "diagnosis",
         "condition",
         "engineer",
+        "route",
         "researcher",
     ],
 )
@@ -69,6 +70,7 @@ def test_the_readmes_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bj.write_rig(".", bj.simulate_rig(["healthy", "inner"], bearings=2, seconds=1))
     bj.write_history("snapshots", "outer", days=6, seconds=1, rpm=1750)
+    bj.write_plant(".", machines=1, points=1, months=1)
     made = bj.simulate("inner", seconds=1, rpm=1750)
     for path in ("pump.mat", "new-recordings/pump.mat"):
         bj.write_signal(path, made.signal, fs=made.fs)
@@ -77,7 +79,7 @@ def test_the_readmes_examples_run(tmp_path, monkeypatch):
     installs = [example for example in examples if "pip install" in example[1]]
     assert [code.count("\n") for _, code in installs] == [1, 1]
     run([example for example in examples if example not in installs])
-    for output in ("pump.html", "trend.html", "clean.wav", "clean.png", "gat.npz"):
+    for output in ("pump.html", "trend.html", "plant.html", "clean.wav", "clean.png", "gat.npz"):
         assert Path(output).is_file()
 
 
