@@ -9,8 +9,11 @@ import scipy.fft
 
 from bearing_jax.core.units import GRAVITY, UNITS, motion_of
 
-SEGMENT_SECONDS = 12.0  # parts a two-pole motor's 2X from twice the line frequency
+# This parts a two-pole motor's 2X from twice the line frequency. A longer window would fade out
+# more of the recording's ends.
+SEGMENT_SECONDS = 4.0
 SEGMENT_TURNS = 32
+SEGMENTS_AT_ONCE = 8
 MM_PER_METRE = 1000
 LOBE_BINS = 2  # a Hann window spreads a line this far to each side
 
@@ -70,18 +73,20 @@ def line_spectrum(
     hops = int(np.ceil(2 * spare / size - 0.1))
     starts = [spare * hop // hops for hop in range(hops + 1)] if hops > 0 else [spare // 2]
     # Single precision halves the time, and holds 140 dB once the offset and the scale are out.
-    mean = float(samples.mean())
-    scale = float(samples.max()) - float(samples.min()) or 1.0
+    lowest, highest = float(samples.min()), float(samples.max())
+    scale = highest - lowest or 1.0
+    level = samples - (lowest + highest) / 2
+    level *= 1 / scale
+    level = level.astype(np.float32, copy=False)
     power = np.zeros(size // 2 + 1)
-    for start in starts:
-        segment = samples[start : start + size] - mean
-        segment *= 1 / scale
-        segment = segment.astype(np.float32, copy=False)
+    for first in range(0, len(starts), SEGMENTS_AT_ONCE):
+        some = starts[first : first + SEGMENTS_AT_ONCE]
+        segments = np.stack([level[start : start + size] for start in some])
         # Integration would turn what leaks from an offset or a drift into a large velocity.
-        segment -= segment.mean()
-        segment -= np.einsum("i,i", segment, ramp) * ramp  # `@` would wake the BLAS threads
-        segment *= window
-        power += np.abs(scipy.fft.rfft(segment)) ** 2
+        segments -= segments.mean(axis=1, keepdims=True)
+        segments -= np.einsum("si,i->s", segments, ramp)[:, None] * ramp  # `@` would wake BLAS
+        segments *= window
+        power += np.square(np.abs(scipy.fft.rfft(segments))).sum(axis=0)
 
     motion = motion_of(unit) or UNITS["g"]
     power[0] = 0

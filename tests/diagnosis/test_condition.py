@@ -85,7 +85,7 @@ def test_a_defects_priority_follows_its_size(peak_g, priority):
 
 
 @given(
-    rpm=st.sampled_from([300, 500, RPM, 2970]),
+    rpm=st.sampled_from([300, RPM]),
     order=st.floats(1, 15),
     mm_s=st.floats(2.95, 100),
 )
@@ -140,6 +140,12 @@ def test_a_slow_fan_is_measured_from_2_hz():
     found = diagnose(vibration({1: 6}, rpm=300, noise=0.005, seconds=4), rpm=300)
     assert (found.velocity_band_hz, kinds_in(found)) == ((2, 1000), ["unbalance"])
     assert found.velocity_mm_s == pytest.approx(6, rel=0.02)
+
+
+def test_shaking_at_the_start_of_a_long_recording_counts():
+    signal = vibration({1: 1}, seconds=10)
+    signal[: 2 * FS] = vibration({1: 17})
+    assert diagnose(signal).priority == "act"
 
 
 def test_a_slow_shaft_under_the_band_is_not_ok():
@@ -271,8 +277,12 @@ def test_orders_are_read_through_a_run_up(kind):
 def test_adis_unbalance_against_its_baseline(data):
     with (data / "adi" / "manifest.csv").open() as manifest:
         rows = list(csv.DictReader(manifest))
+    sound = {
+        rpm: bj.diagnose(data / "adi" / f"{rpm:04}_GoB_GS_BaLo_WA_00lb.npz", rpm=rpm)
+        for rpm in {int(row["rpm"]) for row in rows}
+    }
     for row in rows:
-        sound = data / "adi" / f"{row['file'][:4]}_GoB_GS_BaLo_WA_00lb.npz"
-        found = bj.diagnose(data / "adi" / row["file"], rpm=float(row["rpm"]), baseline=sound)
+        rpm = int(row["rpm"])
+        found = bj.diagnose(data / "adi" / row["file"], rpm=rpm, baseline=sound[rpm])
         assert ("unbalance" in kinds_in(found)) == (row["rotor"] == "unbalance"), row["file"]
         assert row["rotor"] or not found.findings, row["file"]

@@ -31,6 +31,6 @@ def test_only_10_to_1000_hz_counts():
 def test_a_long_recording_matches_welchs_spectrum(rng, scale):
     samples = scale * (1e4 + rng.standard_normal(2400))
     spectrum = line_spectrum(samples, 100, "g", shaft_hz=25)
-    _, density = scipy.signal.welch(samples, 100, nperseg=1200, detrend="linear")
+    _, density = scipy.signal.welch(samples, 100, nperseg=400, detrend="linear")
     ratio = spectrum.acceleration[1:-1] / (density[1:-1] * spectrum.step_hz)
     np.testing.assert_allclose(ratio, 1, rtol=1e-3)
