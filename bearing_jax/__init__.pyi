@@ -2,6 +2,7 @@ from .core.errors import BearingError as BearingError
 from .core.errors import FileError as FileError
 from .core.errors import InputError as InputError
 from .core.progress import Progress as Progress
+from .core.reading_options import ReadingOptions as ReadingOptions
 from .core.recording import Channel as Channel
 from .core.recording import Recording as Recording
 from .datasets.example import Example as Example
@@ -38,6 +39,7 @@ from .io.batch import map_files as map_files
 from .io.formats.cwru import CwruRecord as CwruRecord
 from .io.formats.cwru import cwru_records as cwru_records
 from .io.reading import read as read
+from .io.reading import read_all as read_all
 from .io.writing import write_signal as write_signal
 from .learning.classifier import Classifier as Classifier
 from .learning.evaluate import Evaluation as Evaluation

@@ -59,6 +59,7 @@ def decompose(
     json: options.Json = False,
 ) -> None:
     """Split recordings into band-limited modes."""
+    from bearing_jax.core.errors import error_context
     from bearing_jax.core.reading_options import ReadingOptions
     from bearing_jax.io.folders import expand
     from bearing_jax.io.outputs import (
@@ -78,6 +79,7 @@ def decompose(
         decompose_file,
         settings_for,
     )
+    from bearing_jax.signal.quality import with_losses_filled
 
     settings: dict[str, Any] = {
         "modes": modes,
@@ -103,6 +105,8 @@ def decompose(
     def work(file: Path) -> each_file.Result:
         recording = read(file, fs=fs, channel=channel, reading=layout)
         (each_file.warn if method == "mvmd" else each_file.announce)(recording)
+        with error_context(file):
+            recording = with_losses_filled(recording)
         result = decompose_file(recording, outputs[file], method=method, **settings)
         wrote = [str(outputs[file])]
         if plot:

@@ -98,6 +98,7 @@ def denoise(
     from bearing_jax.io.reading import read
     from bearing_jax.io.writing import SIGNAL_FORMATS
     from bearing_jax.runtime.outcomes import stamp
+    from bearing_jax.signal.quality import with_losses_filled
 
     settings = denoiser(
         preset,
@@ -113,7 +114,7 @@ def denoise(
     )
     target = output or Path()
     files = without_own_results(expand(files), target, channel)
-    known_noise = noise_recording(noise, fs)
+    known_noise = noise_recording(noise, fs, layout)
     noise_files = [Path(known_noise.source)] if isinstance(known_noise, Recording) else []
     if len(files) > 1:  # the noise is often kept in the recordings' folder
         files = [file for file in files if real_path(file) not in map(real_path, noise_files)]
@@ -150,7 +151,8 @@ def denoise(
         if is_plotted:
             from bearing_jax.reports.denoising_plots import plot_denoised
 
-            plot_denoised(recording.samples, result, plots[file], fs=recording.fs, title=file.name)
+            noisy = with_losses_filled(recording).samples
+            plot_denoised(noisy, result, plots[file], fs=recording.fs, title=file.name)
             note_written(plots[file], "plot", origin_of(file, channel))
             wrote.append(str(plots[file]))
         fields = denoising_fields(file, recording, result, outputs[file])

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from bearing_jax.cli import console, options
+from bearing_jax.cli import console, options, reading
 from bearing_jax.cli.progress import shown_progress
 from bearing_jax.cli.runtime import keep_compiled_code
 from bearing_jax.reports.json_fields import evaluation_fields
@@ -24,6 +24,10 @@ def evaluate(
     channel: options.Channel = None,
     model_code: options.ModelCode = None,
     json: options.Json = False,
+    encoding: reading.Encoding = None,
+    skip_rows: reading.SkipRows = None,
+    columns: reading.Columns = None,
+    time_column: reading.TimeColumn = None,
 ) -> None:
     """Score a model on labelled recordings, leaving out whatever it was trained on."""
     import bearing_jax as bj
@@ -37,6 +41,10 @@ def evaluate(
         rpm=rpm,
         fs=fs,
         channel=channel,
+        encoding=encoding,
+        skip_rows=skip_rows,
+        columns=columns,
+        time_column=time_column,
     )
     keep_compiled_code()
     loaded = bj.load_model(model, module=model_code)

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from bearing_jax.cli import each_file, options
+from bearing_jax.cli import each_file, options, reading
 from bearing_jax.cli.runtime import keep_compiled_code
+from bearing_jax.core.recording import Recording
 from bearing_jax.reports.json_fields import prediction_fields
 from bearing_jax.reports.text import describe_prediction
 
@@ -24,6 +25,10 @@ def predict(
     model_code: options.ModelCode = None,
     fresh: options.Fresh = False,
     json: options.Json = False,
+    encoding: reading.Encoding = None,
+    skip_rows: reading.SkipRows = None,
+    columns: reading.Columns = None,
+    time_column: reading.TimeColumn = None,
 ) -> None:
     """Classify recordings with a trained model."""
     import bearing_jax as bj
@@ -42,19 +47,27 @@ def predict(
         pulses_per_turn=pulses_per_turn,
         fs=fs,
         channel=channel,
+        encoding=encoding,
+        skip_rows=skip_rows,
+        columns=columns,
+        time_column=time_column,
     )
     check_one_bearing_and_speed(machine)
     keep_compiled_code()
     loaded = bj.load_model(model, module=model_code)
 
-    def work(file: Path) -> each_file.Result:
-        recording = bj.read(file, fs=fs, channel=channel).prefer(loaded.channel)
+    def result_of(recording: Recording) -> each_file.Result:
+        recording = recording.prefer(loaded.channel)
         each_file.announce(recording)
         result = bj.predict(loaded, recording, machine=machine)
         return each_file.Result(
-            fields=prediction_fields(file, recording, result),
-            text=describe_prediction(file, result),
+            fields=prediction_fields(Path(recording.source), recording, result),
+            text=describe_prediction(Path(recording.source), result),
         )
+
+    def work(file: Path) -> list[each_file.Result]:
+        recordings = bj.read_all(file, fs=fs, channel=channel, reading=machine.reading)
+        return list(map(result_of, recordings))
 
     model_stamps = [stamp(model)]
     if model_code:

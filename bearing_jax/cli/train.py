@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bearing_jax.cli import console, options
+from bearing_jax.cli import console, options, reading
 from bearing_jax.cli.progress import shown_progress
 from bearing_jax.cli.runtime import keep_compiled_code
 from bearing_jax.reports.json_fields import training_fields
@@ -78,6 +78,10 @@ def train(
     channel: options.Channel = None,
     seed: options.Seed = 0,
     json: options.Json = False,
+    encoding: reading.Encoding = None,
+    skip_rows: reading.SkipRows = None,
+    columns: reading.Columns = None,
+    time_column: reading.TimeColumn = None,
 ) -> None:
     """Train a classifier on labelled recordings, and score it on what was held out."""
     import bearing_jax as bj
@@ -94,6 +98,10 @@ def train(
         rpm=rpm,
         fs=fs,
         channel=channel,
+        encoding=encoding,
+        skip_rows=skip_rows,
+        columns=columns,
+        time_column=time_column,
     )
     keep_compiled_code()
     examples = bj.load_dataset(data, machine=machine)

@@ -8,12 +8,14 @@ from bearing_jax.core.recording import Channel, Recording
 from bearing_jax.core.units import motion_of
 
 SPEED_NAME = re.compile(r"(?i)(x\d+|(shaft|motor)[ _]?)?(speed[ _]?)?rpm")
+SPEED_UNITS = ("rpm", "cpm", "r/min", "rev/min", "1/min", "u/min", "tr/min", "min-1")
+MOTIONS = (None, "acceleration", "velocity", "displacement")
 TACH_NAME = re.compile(r"(?i)(?<![a-z])(tach|key[ _]?phasor|encoder)")
 NOT_VIBRATION = re.compile(
     r"(?i)(?<![a-z])(tach|key[ _]?phasor|encoder|rpm|speed|temp|trig|torque|load|label|class|force"
-    r"|curr|id\b)"
+    r"|curr|id\b|gyro|magnet|batt|rssi|humid)|温度|转速|电流|电量|角速度|角度|磁场|四元数"
 )
-VIBRATION = re.compile(r"(?i)vib|acc")
+VIBRATION = re.compile(r"(?i)vib|acc|beschl|加速度|振动|振動")
 ALSO_PLACES = ("load", "speed", "id")  # as in "load side", "high-speed shaft" and "ID fan"
 SHORTEST_SHARE = 0.1  # of the selected channel's length; anything less is some other variable
 SAMPLES_TO_JUDGE = 4096
@@ -23,13 +25,21 @@ LARGEST_OFFSET = 10  # of a vibration's mean, in standard deviations
 
 def is_speed(channel: Channel) -> bool:
     """Whether its values are in rpm."""
-    return bool(SPEED_NAME.fullmatch(channel.name)) or (channel.unit or "").casefold() == "rpm"
+    named = SPEED_NAME.fullmatch(channel.name.rpartition(".")[2])
+    return bool(named) or (channel.unit or "").casefold() in SPEED_UNITS
+
+
+def measures_motion(channel: Channel) -> bool:
+    """Whether the file leaves it open that it does, and does not call it a force or the like."""
+    return channel.quantity in MOTIONS
 
 
 def is_vibration(channel: Channel) -> bool:
     """Whether it may be vibration, going by its name, its unit and, in doubt, its samples."""
     named_as_vibration = VIBRATION.search(channel.name)
     if is_speed(channel) or (TACH_NAME.search(channel.name) and not named_as_vibration):
+        return False
+    if not measures_motion(channel):
         return False
     if motion_of(channel.unit) or named_as_vibration:
         return True

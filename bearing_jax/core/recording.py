@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,22 @@ from bearing_jax.core.errors import InputError
 from bearing_jax.core.validation import check_positive
 
 MIN_SAMPLES = 16
+
+
+class Losses(NamedTuple):
+    """What was missing from a channel that has been put on an even grid.
+
+    Attributes:
+        filled: The indices of the samples that stand in for lost ones.
+        joins: The index of each sample that follows a pause, which was closed up.
+        share: The share of the samples that were lost, apart from pauses.
+        unevenness: The spread of an uneven clock's steps, as a share of their mean.
+    """
+
+    filled: np.ndarray
+    joins: np.ndarray
+    share: float
+    unevenness: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +40,10 @@ class Channel:
         unit: The unit as the file spells it, if it gives one.
         fs_source: Where the rate came from, in words.
         times: The time of each sample in seconds, if the file lists them.
-        lost_before: The index of each sample that follows lost ones, if the file's counter or
-            clock shows any.
+        positions: Each sample's place on an even grid at `fs`, from 0, if the file's counter or
+            clock shows lost samples or uneven steps. Every analysis puts them back there.
+        losses: What was missing, once they have been put back.
+        quantity: What it measures, such as "acceleration" or "force", if the file says.
     """
 
     name: str
@@ -33,7 +52,9 @@ class Channel:
     unit: str | None = None
     fs_source: str | None = None
     times: np.ndarray | None = None
-    lost_before: np.ndarray | None = None
+    positions: np.ndarray | None = None
+    losses: Losses | None = None
+    quantity: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +62,7 @@ class Recording:
     """A file's channels, of which one is selected. `read` returns one.
 
     Attributes:
-        source: The file's path.
+        source: The file's path, followed by a number such as `#3` if the file holds several.
         channels: Every signal in the file.
         rpm: The shaft's speed, if the file states it.
         selected: The index of the channel that `samples`, `fs` and `channel` refer to.
@@ -103,6 +124,7 @@ class Recording:
                 fs=float(fs),
                 fs_source="the rate you gave",
                 times=channel.times if channel.fs == fs else None,  # they would contradict it
+                positions=None if _rules_out_losses(channel, fs) else channel.positions,
             )
             for channel in self.channels
         )
@@ -145,3 +167,12 @@ class Recording:
             problem = "more than one channel matches" if matches else "no channel matches"
             raise InputError(f"{self.source}: {problem} {channel!r}; it has {listing}")
         return replace(self, selected=matches[0], asked_for=wanted)
+
+
+def _rules_out_losses(channel: Channel, fs: float) -> bool:
+    """Whether this rate accounts for the channel's whole duration with no sample lost."""
+    positions = channel.positions
+    if positions is None or positions.dtype.kind == "f" or not channel.fs:
+        return False
+    mean_fs = channel.fs * (len(positions) - 1) / positions[-1]
+    return bool(abs(fs / mean_fs - 1) < 0.01 and abs(fs / channel.fs - 1) > 0.05)

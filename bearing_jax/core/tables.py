@@ -3,12 +3,15 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from bearing_jax.core.decoding import encoding_of
+from bearing_jax.core.decoding import decoded
 from bearing_jax.core.errors import FileError, InputError, error_context
+from bearing_jax.core.workbooks import as_text, is_workbook, sheets_of
 
 MAX_BYTES = 50_000_000
 DELIMITERS = ",;\t|"
@@ -69,14 +72,12 @@ def read_table(path: Path, layout: Layout, encoding: str | None = None) -> list[
     """Read the rows under the first line that names the required columns."""
     if path.stat().st_size > MAX_BYTES:
         raise FileError(f"{path}: too large for a {layout.kind} (over {MAX_BYTES:,} bytes)")
-    content = path.read_bytes()
     with error_context(path):
-        text = content.decode(encoding or encoding_of(content))
-        for delimiter in DELIMITERS:
+        for text, delimiter in product(_texts_of(path, encoding), DELIMITERS):
             try:
                 rows = _rows(text, delimiter, layout)
             except csv.Error as error:
-                raise FileError(f"not a readable table ({error})") from error
+                raise FileError("not a readable table; check that its quotes are closed") from error
             if rows is not None:
                 return rows
         columns = "columns" if len(layout.required) > 1 else "column"
@@ -84,7 +85,16 @@ def read_table(path: Path, layout: Layout, encoding: str | None = None) -> list[
         raise FileError(f"not a {layout.kind}; no line names the {columns} {names}")
 
 
+def _texts_of(path: Path, encoding: str | None) -> list[str]:
+    """A workbook's sheets, or the one table that a file of text holds."""
+    content = path.read_bytes()
+    if is_workbook(content):
+        return [as_text(rows) for _, rows in sheets_of(path, MAX_BYTES)]
+    return [decoded(content, encoding)]
+
+
 def _rows(text: str, delimiter: str, layout: Layout) -> list[TableRow] | None:
+    text = unicodedata.normalize("NFC", text)  # macOS writes an accent as a sign of its own
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
         header = _column_names(cells, layout)

@@ -24,9 +24,10 @@ from bearing_jax.io.folders import list_folder, name_left_out, recordings_in
 from bearing_jax.io.formats import READERS
 from bearing_jax.io.formats.cwru import catalogue
 from bearing_jax.io.outputs import real_path
-from bearing_jax.io.reading import read
+from bearing_jax.io.reading import file_and_number, read
 from bearing_jax.machine.catalogue import Catalogue
 from bearing_jax.machine.machine import Machine, check_one_bearing_and_speed, machine_with
+from bearing_jax.signal.quality import with_losses_filled
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,8 @@ Loader = Callable[[], Example]  # put off, so that one file's problem does not h
 
 # Healthy, then inner, ball and outer faults of three sizes, all at the drive end and 0 hp.
 CWRU_TEN = (97, 105, 118, 130, 169, 185, 197, 209, 222, 234)
+TABLES = ("text", "workbook")  # the formats that a manifest may be in
+MANIFEST_NAMES = ("manifest.csv", "manifest.xlsx")
 PROBLEMS_SHOWN = 20
 CHANNELS_SHOWN = 5
 PART_NAME = re.compile(r"(?i)train(ing)?|test(ing)?|val(id(ation)?)?")
@@ -123,7 +126,7 @@ def load_cwru(
 def manifest_of(path: Path) -> Path:
     """Return a folder's manifest, in any letter case, or failing that `path` itself."""
     inside = path.iterdir() if path.is_dir() else ()
-    return next((file for file in inside if file.name.lower() == "manifest.csv"), path)
+    return min((file for file in inside if file.name.lower() in MANIFEST_NAMES), default=path)
 
 
 def _check_suits_data_set(machine: Machine) -> None:
@@ -182,7 +185,8 @@ class _Reader:
             log.info("Of the files with several channels, using %s.", listing)
 
     def _read(self, path: Path, machine: Machine) -> Recording:
-        recording = read(path, fs=machine.fs, channel=machine.channel).prefer(self.usual_channel)
+        recording = read(path, fs=machine.fs, channel=machine.channel, reading=machine.reading)
+        recording = recording.prefer(self.usual_channel)
         if len(recording.channels) > 1:
             name = re.sub(r"^X\d+_", "", recording.channel.name)  # CWRU numbers each
             self.channels_used[name] += 1
@@ -197,12 +201,13 @@ def _loaders(data: str | os.PathLike, reader: _Reader) -> list[Loader]:
         return [partial(reader.from_cwru, file) for file in _cwru_paths(CWRU_TEN)]
     if not path.exists():
         raise FileError(f"{path}: no such file or folder")
-    if path.is_file() and READERS.get(path.suffix.lower(), ("text",))[0] != "text":
+    if path.is_file() and READERS.get(path.suffix.lower(), ("text",))[0] not in TABLES:
         raise InputError(f"{path} is one recording; give a manifest or a folder of labelled ones")
     manifest = manifest_of(path)
     if not manifest.is_file():
         return _folder_loaders(path, reader)
-    rows = read_manifest(manifest)
+    reading = reader.machine.reading
+    rows = read_manifest(manifest, reading.encoding if reading else None)
     if path.is_dir():
         _name_unlisted(path, rows)
     return [partial(reader.from_row, manifest, row) for row in rows]
@@ -241,14 +246,18 @@ def _cwru_paths(records: Iterable[int]) -> list[Path]:
 
 
 def _name_unlisted(folder: Path, rows: Sequence[Row]) -> None:
-    listed = {real_path(_file_at(folder, row.cells.get("file", ""))) for row in rows}
+    named = (_file_at(folder, row.cells.get("file", "")) for row in rows)
+    listed = {real_path(file_and_number(path)[0]) for path in named}
     present = list_folder(folder, deep=True).recordings
     unlisted = [file for file in present if real_path(file) not in listed]
     name_left_out(folder, unlisted, "not in the manifest")
 
 
 def _file_at(folder: Path, cell: str) -> Path:
-    return folder / cell.replace("\\", "/")
+    """An accent may be a sign of its own in the file's name, as macOS writes it."""
+    name = cell.replace("\\", "/")
+    paths = [folder / unicodedata.normalize(form, name) for form in ("NFC", "NFD")]
+    return next(filter(os.path.lexists, paths), paths[0])
 
 
 def _cwru_example(recording: Recording, machine: Machine) -> Example:
@@ -264,7 +273,7 @@ def _labelled(
     recording: Recording, label: str, bearing_id: str | None, machine: Machine
 ) -> Example:
     with error_context(recording.source):
-        return _checked(from_recording(recording, label, bearing_id, machine))
+        return _checked(from_recording(with_losses_filled(recording), label, bearing_id, machine))
 
 
 def _completed(example: Example, machine: Machine) -> Example:

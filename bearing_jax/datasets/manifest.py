@@ -36,6 +36,6 @@ class Row(TableRow):
         return find_orders(self.cells.get("bearing_type"), given if any(given) else None, catalogue)
 
 
-def read_manifest(path: Path) -> list[Row]:
+def read_manifest(path: Path, encoding: str | None = None) -> list[Row]:
     """Read the rows under the first line that names the columns `file` and `label`."""
-    return [Row(*row) for row in read_table(path, LAYOUT)]
+    return [Row(*row) for row in read_table(path, LAYOUT, encoding)]

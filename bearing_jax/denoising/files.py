@@ -10,18 +10,22 @@ from numpy.typing import ArrayLike
 
 from bearing_jax.core.channels import joint_channels
 from bearing_jax.core.errors import InputError, error_context
+from bearing_jax.core.reading_options import ReadingOptions
 from bearing_jax.core.recording import Channel, Recording
 from bearing_jax.core.units import motion_of
 from bearing_jax.denoising.denoise import Denoised, denoise
 from bearing_jax.denoising.settings import NOISES, SPELLINGS, Denoiser, Objective, denoiser
+from bearing_jax.io.grid import at_measured_places
 from bearing_jax.io.outputs import check_outputs, note_written, origin_of
-from bearing_jax.io.reading import read
+from bearing_jax.io.reading import file_and_number, read
 from bearing_jax.io.writing import check_signal_output, variable_names, write_derived
 from bearing_jax.search.population import Optimizer
+from bearing_jax.signal.quality import with_losses_filled
 
 log = logging.getLogger(__name__)
 
 KIND = "denoised recording"  # see `check_outputs`
+TIMED_FORMATS = (".mat", ".npz", ".csv")
 STORED = ("k", "alpha", "centers", "correlations", "kept", "removed", "removed_by_mode")
 RATE_TOLERANCE = 1e-3
 
@@ -82,9 +86,12 @@ def denoise_file(
     )
     if not isinstance(recording, Recording):
         recording = read(recording)
+    measured = recording
+    with error_context(recording.source):
+        recording = with_losses_filled(recording)
     channels = joint_channels(recording) if joint else [recording.channel]
     samples = np.stack([one.samples for one in channels]) if joint else recording.samples
-    inputs = [recording.source]
+    inputs = [str(file_and_number(Path(recording.source))[0])]
     known_noise = noise_recording(noise)
     if isinstance(known_noise, Recording):
         inputs.append(known_noise.source)
@@ -101,18 +108,24 @@ def denoise_file(
     found = {name: getattr(result, name) for name in STORED}
     names = [f"signal_{name}" for name in variable_names(channels)] if joint else ["signal"]
     signals = dict(zip(names, np.atleast_2d(result.signal), strict=True))
+    if measured.channel.times is not None and Path(output).suffix.lower() in TIMED_FORMATS:
+        # The measured samples alone are kept, with their times, so that the gaps stay known.
+        signals = {name: at_measured_places(one, measured.channel) for name, one in signals.items()}
+        recording = measured
     write_derived(output, signals, recording, **found)
     note_written(output, KIND, origin_of(recording.source, recording.asked_for))
     return result
 
 
-def noise_recording(noise: Any, fs: float | None = None) -> Any:
+def noise_recording(
+    noise: Any, fs: float | None = None, reading: ReadingOptions | None = None
+) -> Any:
     """Read `noise` if it names a file, and else return it as it is."""
     if not isinstance(noise, str | os.PathLike) or noise in (*NOISES, *SPELLINGS):
         return noise
     if not os.path.lexists(noise):
         raise InputError(f"noise must be white, coloured or a recording; there is no file {noise}")
-    return read(noise, fs=fs)
+    return read(noise, fs=fs, reading=reading)
 
 
 def _matching_noise(noise: Recording, recording: Recording, channel: Channel) -> np.ndarray:

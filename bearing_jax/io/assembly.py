@@ -1,191 +1,232 @@
 """From a file's columns to a recording: which are time, which are signals, and at what rate."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
-from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from bearing_jax.core.channels import NOT_VIBRATION, VIBRATION, is_speed
+from bearing_jax.core.channels import NOT_VIBRATION, VIBRATION, is_speed, measures_motion
 from bearing_jax.core.errors import FileError
+from bearing_jax.core.reading_options import ReadingOptions
 from bearing_jax.core.recording import Channel, Recording
 from bearing_jax.core.units import motion_of
 from bearing_jax.io import clocks
+from bearing_jax.io.axes import Axis, Kind, axis_kind, ranked_axes
+from bearing_jax.io.choices import NO_TIME, Choice, choose
+from bearing_jax.io.contents import Contents, Fact
 from bearing_jax.io.limits import check_samples
+from bearing_jax.io.names import RATE_NAME, bare_unit, last_part, read_name, unit_ending
+from bearing_jax.io.spacing import agree
 
-COUNTER_NAME = re.compile(r"(?i)(sample|row|point)?[ _]?(index|idx|no\.?|nr\.?|number|#|n)?|id")
-RATE_NAME = re.compile(r"(?i)(f_?s|sr|sampl(e|ing)[ _]?(rate|freq|frequency))([ _]?hz)?")
-CALENDAR_NAME = re.compile(r"(?i)year|month|day|hour|minute")
-FREQUENCY_NAME = re.compile(r"(?i)freq|k?hz$")
-RATE_AGREEMENT = 0.01  # two rates that differ by less than this share are the same
-
-Value = TypeVar("Value")
+NOMINAL_TOLERANCE = 0.1  # a MEMS sensor's own oscillator may miss its nominal rate by this share
+SPEED_IN_HZ = re.compile(r"(?i)((shaft|rotor|motor|running)[ _]?)?(speed|rotation)([ _]?hz)?")
+MOST_SPEEDS = 10_000  # whose median is taken
 
 
-class Fact(NamedTuple, Generic[Value]):
-    """Something that a file states.
-
-    Attributes:
-        value: What it states.
-        source: Where it does, in words for the user, such as "the WAV header".
-    """
-
-    value: Value
-    source: str
-
-
-class _TimeAxis(NamedTuple):
-    column: int
-    clock: clocks.Clock
-    source: str
-    values: np.ndarray
-
-
-def assemble(
-    columns: Sequence[Channel],
-    *,
-    rpm: Fact[float] | None = None,
-    timestamp: Fact[datetime] | None = None,
-    notices: Sequence[str] = (),
-    only_if_named: bool = False,
-) -> Recording:
-    """Make a recording of a file's columns. Every reader ends with this.
-
-    Args:
-        columns: All the columns, each with whatever rate and unit the file states for it. Those
-            that are time give the others their rate, or check it.
-        rpm: The shaft's speed, if the file states it. Otherwise a speed channel gives it.
-        timestamp: When it was recorded, if the file states it.
-        notices: What the reader left out or could not settle.
-        only_if_named: Whether a column is time only if its name says so. This is for formats that
-            keep time apart, where a ramp is a signal.
+def assemble(contents: Contents, options: ReadingOptions) -> Recording:
+    """Make a recording of what a reader found. Every format ends with this.
 
     Returns:
         The recording, with the likeliest vibration channel selected. `read` fills in its source.
     """
-    notices = list(notices)
-    columns = _with_rate_column(columns)
-    is_time = [_is_time(column, i == 0, only_if_named) for i, column in enumerate(columns)]
-    axes = []
-    for index, column in enumerate(columns):
-        check_samples(len(column.samples))
-        if is_time[index]:
-            axes.append(_time_axis(column, index))
-            notices += axes[-1].clock.notices
-    channels = [
-        _as_channel(column, index, axes, notices)
-        for index, column in enumerate(columns)
-        if not is_time[index]
-    ]
+    choice = choose(contents.columns, options)
+    groups = contents.groups or [""] * len(choice.columns)
+    axes, signals = _sort_columns(choice, groups, contents.only_if_named)
+    if str(options.time_column or "").casefold() == NO_TIME:
+        axes = []
+    timing = _Timing(axes, {place: groups[place] for place in signals}, contents.is_table)
+    timed = [timing.give_to(signal, place, groups[place]) for place, signal in signals.items()]
+    channels = _with_own_names([_tidied(channel) for channel in timed if channel])
+    if not channels and timing.spectra:
+        raise FileError(f"not a waveform: `{timing.spectra[0]}` is a frequency axis")
     if not channels:
-        raise FileError("it holds only a time axis" if columns else "it holds no signal")
-    rpm = rpm or _speed_in(channels)
+        hint = "it holds only a time axis; if that is a signal, name it with --columns"
+        raise FileError(hint if axes else "it holds no signal")
+    rpm, timestamp = contents.rpm or _speed_in(channels), contents.timestamp
     facts = {"rpm": rpm, "timestamp": timestamp}
+    sources = {name: fact.source for name, fact in facts.items() if fact}
+    if contents.date_text and not timestamp:
+        sources["date_text"] = contents.date_text
     return Recording(
         source="",
         channels=tuple(channels),
         rpm=rpm.value if rpm else None,
-        selected=min(range(len(channels)), key=lambda i: _unlikeliness(channels[i])),
+        selected=_default_channel(channels, contents.preferred),
+        cwru_record=contents.cwru_record,
         timestamp=timestamp.value if timestamp else None,
-        sources={name: fact.source for name, fact in facts.items() if fact},
-        notices=tuple(dict.fromkeys(notices)),
+        sources=sources,
+        notices=tuple(dict.fromkeys([*contents.notices, *timing.notices])),
     )
 
 
-def _time_axis(column: Channel, index: int) -> _TimeAxis:
-    """What a time column or a counter gives the others."""
-    if FREQUENCY_NAME.match(column.unit or column.name):
-        raise FileError(f"not a waveform: `{column.name}` is a frequency axis")
-    named, unit = clocks.read_name(column.name)
-    if not (named or column.unit) and clocks.counts_up(column.samples):  # it numbers the rows
-        clock = clocks.read_counter(column.name, column.samples)
-    else:
-        clock = clocks.read_clock(column.name, column.samples, column.unit or unit)
-    source = f"the time column `{column.name}`"
-    return _TimeAxis(column=index, clock=clock, source=source, values=column.samples)
+def _sort_columns(
+    choice: Choice, groups: Sequence[str], only_if_named: bool
+) -> tuple[list[Axis], dict[int, Channel]]:
+    """Part the axes from the signals, which are keyed by their index among the columns."""
+    columns = {place: column for place, column in enumerate(choice.columns) if len(column.samples)}
+    columns = _with_rate_column(columns, groups)
+    firsts = {groups[place]: place for place in reversed(columns)}
+    axes, signals = [], {}
+    for place, column in columns.items():
+        check_samples(len(column.samples))
+        kind: Kind | None = None
+        if place == choice.time:
+            kind = "time"
+        elif place not in (choice.signals or ()) or read_name(column.name)[0]:
+            kind = axis_kind(column, place == firsts[groups[place]], only_if_named)
+        if kind is None:
+            signals[place] = column
+        elif choice.time in (None, place) or kind == "counter":
+            axes.append(Axis(kind, column, place, groups[place]))
+    if choice.signals is not None:
+        signals = {place: signals[place] for place in choice.signals if place in signals}
+    return axes, signals
 
 
-def _nearest_axis(axes: Sequence[_TimeAxis], column: Channel, index: int) -> _TimeAxis | None:
-    """Of those that are long enough, the nearest to the left, or else to the right."""
-    fitting = [axis for axis in axes if len(axis.values) >= len(column.samples)]
-    to_the_left = [axis for axis in fitting if axis.column < index]
-    return min(to_the_left or fitting, key=lambda axis: abs(axis.column - index), default=None)
-
-
-def _as_channel(
-    column: Channel, index: int, axes: Sequence[_TimeAxis], notices: list[str]
-) -> Channel:
-    length = len(column.samples)
-    timer = _nearest_axis([axis for axis in axes if axis.clock.fs], column, index)
-    counter = _nearest_axis(
-        [axis for axis in axes if not axis.clock.fs and axis.clock.gaps is not None], column, index
-    )
-    if timer and timer.clock.fs:
-        column = _with_rate(column, timer.clock.fs, timer.source, notices)
-        if column.fs:
-            times = np.multiply(timer.values[:length], timer.clock.unit_in_seconds, dtype=float)
-            column = replace(column, times=times)
-    # A recorder may number or stamp its rows as it writes them, so either can miss a loss.
-    gaps = [axis.clock.gaps for axis in (timer, counter) if axis and axis.clock.gaps is not None]
-    lost_before = np.unique(np.concatenate([np.empty(0, int), *gaps]))
-    if len(lost_before := lost_before[lost_before < length]):
-        column = replace(column, lost_before=lost_before)
-    native = column.samples.dtype.newbyteorder("=")
-    return replace(column, samples=np.asarray(column.samples, native))
-
-
-def _with_rate_column(columns: Sequence[Channel]) -> Sequence[Channel]:
+def _with_rate_column(columns: dict[int, Channel], groups: Sequence[str]) -> dict[int, Channel]:
     """Some exports repeat the rate on every row."""
-    for column in columns:
-        if RATE_NAME.fullmatch(column.name) and column.samples.min() == column.samples.max() > 0:
-            fs = float(column.samples[0])
-            source = f"the column `{column.name}`"
-            others = [other for other in columns if other is not column]
-            return [replace(other, fs=fs, fs_source=source) for other in others]
+    for place, column in list(columns.items()):
+        name = last_part(column.name)
+        if RATE_NAME.fullmatch(name) and column.samples.min() == column.samples.max() > 0:
+            in_khz = "khz" in f"{name}{column.unit}".casefold()
+            fs, source = float(column.samples[0]) * 1000**in_khz, f"the column `{column.name}`"
+            columns = {
+                i: replace(other, fs=fs, fs_source=source) if groups[i] == groups[place] else other
+                for i, other in columns.items()
+                if i != place
+            }
     return columns
 
 
-def _is_time(column: Channel, first: bool, only_if_named: bool) -> bool:
-    named, unit = clocks.read_name(column.name)
-    samples = column.samples
-    if is_speed(column) or re.search(r"(?i)speed", column.name):  # a run-up rises evenly too
-        return False
-    if only_if_named:
-        return named and clocks.only_rises(samples)
-    if CALENDAR_NAME.fullmatch(column.name) or clocks.counts_up(samples):
-        return True
-    if clocks.only_rises(samples):
-        stated = (
-            named or unit or clocks.seconds_in(column.unit) or COUNTER_NAME.fullmatch(column.name)
+class _Timing:
+    """Gives each signal the rate, times and gaps of its own axes, reading each axis once."""
+
+    def __init__(self, axes: Sequence[Axis], signal_groups: dict[int, str], is_table: bool) -> None:
+        self.axes = axes
+        self.signal_places = list(signal_groups)
+        self.signal_groups = set(signal_groups.values())
+        self.is_table = is_table
+        self.notices: list[str] = []
+        self.spectra: list[str] = []
+        self._clocks: dict[int, clocks.Clock] = {}
+
+    def give_to(self, signal: Channel, place: int, group: str) -> Channel | None:
+        """Return the signal with its timing, or None if it turns out to be a spectrum."""
+        # A group that has signals of its own keeps its clock to itself and what it holds.
+        shared = [
+            axis
+            for axis in self.axes
+            if group.startswith(axis.group) or axis.group not in self.signal_groups
+        ]
+        if not (axes := ranked_axes(shared, signal, place, group, self.is_table)):
+            return signal
+        if axes[0].kind == "frequency":
+            self.spectra.append(axes[0].column.name)
+            self.notices.append(f"`{signal.name}` is a spectrum, and was left out")
+            return None
+        counters = [self._read(axis, signal) for axis in axes if axis.kind == "counter"]
+        self.notices += [notice for counter in counters for notice in counter.notices]
+        counted = next((one.positions for one in counters if one.positions is not None), None)
+        name, clock = self._best_clock(axes, signal, counted)
+        self.notices += clock.notices
+        if clock.lacks_unit and not signal.fs:
+            self.notices.append(
+                f"`{name}` has no known unit of time, so it gives no rate; "
+                f"give one, as in --time-column '{name}:ms'"
+            )
+        if clock.fs:
+            signal = self._with_rate(signal, clock.fs, f"the time column `{name}`")
+        # A recorder may number or stamp its rows as it writes them, so either can miss a loss.
+        positions = counted if clock.positions is None else clock.positions
+        times = clock.times if signal.fs else None
+        if signal.fs and times is None and counted is not None:
+            times = counted / signal.fs
+        length = len(signal.samples)
+        return replace(
+            signal,
+            times=None if times is None else times[:length],
+            positions=None if positions is None else positions[:length],
         )
-        return bool(first or stated or clocks.is_even(samples))
-    # A clock that restarts or runs backwards is still no signal, but `T` may be a temperature.
-    if named and len(column.name) > 2:
-        return True
-    steps, usual = clocks.first_steps(samples)
-    share_even = np.mean(np.abs(steps - usual) < 0.02 * abs(usual))
-    return bool((named or first) and share_even > 0.9)
+
+    def _best_clock(
+        self, axes: Sequence[Axis], signal: Channel, counted: np.ndarray | None
+    ) -> tuple[str, clocks.Clock]:
+        """The nearest, or if that gives no rate then one right beside it that does."""
+        timers = [axis for axis in axes if axis.kind == "time"]
+        if not timers:
+            return "", clocks.Clock(fs=None, notices=[])
+        for axis in timers:
+            low, high = sorted((axis.place, timers[0].place))
+            is_beside = not any(low < place < high for place in self.signal_places)
+            if is_beside and (clock := self._read(axis, signal, counted)).fs:
+                return axis.column.name, clock
+        return timers[0].column.name, self._read(timers[0], signal, counted)
+
+    def _read(self, axis: Axis, signal: Channel, counted: np.ndarray | None = None) -> clocks.Clock:
+        if axis.place not in self._clocks:
+            name, values = axis.column.name, axis.column.samples
+            if axis.kind == "counter":
+                clock = clocks.read_counter(name, values)
+            else:
+                unit = bare_unit(axis.column.unit or "") or read_name(name)[1]
+                if counted is not None and len(counted) != len(values):
+                    counted = None
+                clock = clocks.read_clock(name, values, unit, signal.fs, counted)
+            self._clocks[axis.place] = clock
+        return self._clocks[axis.place]
+
+    def _with_rate(self, signal: Channel, fs: float, source: str) -> Channel:
+        """Settle between the rate that the file states and the one that its times show."""
+        timed = replace(signal, fs=fs, fs_source=source)
+        if signal.fs is None:
+            return timed
+        if agree(signal.fs, fs):
+            return signal if signal.fs == round(signal.fs) else timed
+        both = f"{signal.fs_source} gives {signal.fs:g} Hz, {source} {fs:g} Hz"
+        if abs(signal.fs / fs - 1) < NOMINAL_TOLERANCE:
+            self.notices.append(f"{both}, which is used")
+            return timed
+        self.notices.append(f"no rate: {both}")
+        return replace(signal, fs=None, fs_source=None)
 
 
-def _with_rate(column: Channel, fs: float, source: str, notices: list[str]) -> Channel:
-    """Settle between the rate that the file states and the one that its times show."""
-    if column.fs is None:
-        return replace(column, fs=fs, fs_source=source)
-    if abs(column.fs / fs - 1) < RATE_AGREEMENT:
-        return column if column.fs == round(column.fs) else replace(column, fs=fs, fs_source=source)
-    notices.append(f"no rate: {column.fs_source} gives {column.fs:g} Hz, {source} {fs:g} Hz")
-    return replace(column, fs=None, fs_source=None)
+def _tidied(channel: Channel) -> Channel:
+    unit = bare_unit(channel.unit) if channel.unit else unit_ending(channel.name)
+    samples = np.asarray(channel.samples, channel.samples.dtype.newbyteorder("="))
+    return replace(channel, samples=samples, unit=unit or None)
+
+
+def _with_own_names(channels: list[Channel]) -> list[Channel]:
+    """Results are kept by name, so two channels must not share one."""
+    seen: Counter[str] = Counter()
+    for index, channel in enumerate(channels):
+        seen[channel.name] += 1
+        if seen[channel.name] > 1:
+            channels[index] = replace(channel, name=f"{channel.name} #{seen[channel.name]}")
+    return channels
 
 
 def _speed_in(channels: Sequence[Channel]) -> Fact[float] | None:
     for channel in channels:
-        if is_speed(channel):
-            speeds = channel.samples[np.isfinite(channel.samples)]
+        name = last_part(channel.name)
+        in_hz = SPEED_IN_HZ.fullmatch(name) and (channel.unit or name[-2:]).casefold() == "hz"
+        if in_hz or is_speed(channel):
+            speeds = channel.samples[:: len(channel.samples) // MOST_SPEEDS + 1]
+            speeds = speeds[np.isfinite(speeds)]
             if speeds.size and (median := float(np.median(speeds))) > 0:
-                return Fact(median, f"the median of `{channel.name}`")
+                return Fact(median * (60 if in_hz else 1), f"the median of `{channel.name}`")
     return None
+
+
+def _default_channel(channels: Sequence[Channel], preferred: str | None) -> int:
+    names = [channel.name for channel in channels]
+    if preferred in names:
+        return names.index(preferred)
+    if len(channels) == 1:
+        return 0
+    return min(range(len(channels)), key=lambda index: _unlikeliness(channels[index]))
 
 
 def _unlikeliness(channel: Channel) -> tuple[bool, ...]:
@@ -197,7 +238,8 @@ def _unlikeliness(channel: Channel) -> tuple[bool, ...]:
     in_acceleration_units = motion is not None and motion.integrations > 0
     return (
         constant,
-        not in_acceleration_units,
+        not measures_motion(channel),
+        not (in_acceleration_units or channel.quantity == "acceleration"),
         not VIBRATION.search(channel.name),
         bool(NOT_VIBRATION.search(f"{channel.name} {channel.unit}")),
     )

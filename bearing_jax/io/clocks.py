@@ -1,54 +1,41 @@
-"""The sample rate, and the gaps, that a column of times shows."""
+"""The sample rate, and the lost samples, that a column of times or a counter shows."""
 
 import re
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
 
-SECONDS_IN = {
-    "day": 86_400.0,
-    **dict.fromkeys(("h", "hr", "hour"), 3600.0),
-    **dict.fromkeys(("min", "minute"), 60.0),
-    **dict.fromkeys(("s", "sec", "second"), 1.0),
-    **dict.fromkeys(("ms", "msec", "millisecond", "milli"), 1e-3),
-    **dict.fromkeys(("us", "μs", "usec", "microsecond", "micro"), 1e-6),
-    **dict.fromkeys(("ns", "nanosecond"), 1e-9),
-}
-TIME_NAME = re.compile(
-    r"((elapsed|rel|relative|abs|absolute|sample|unix|date) ?)?"
-    r"(t|ts|time|times|dur[eé]e|time ?stamps?|zeit|temps|tiempo|tempo|时间|x value|elapsed)( ?\d)?"
-)
+from bearing_jax.io.names import last_part, read_name, seconds_in
+from bearing_jax.io.spacing import FEWEST_STEPS, Spacing, spacing_at, spacing_of, unevenness
+
 UNNAMED = re.compile(r"column \d+|.*\[\d+\].*|x|x-axis")
 # Read as seconds, a longer step would be under 100 Hz. It is as likely to be milliseconds.
 LONGEST_BARE_STEP = 0.0100001
-POINTS_FITTED = 20_000
 FIRST_VALUES = 1000  # enough to tell what kind of column it is
-FEWEST_STEPS = 12  # fewer may rise by chance
-GAP_STEPS = 1.5  # a step this many times the usual one is a gap
+MOST_UNEVEN = 0.5  # the steps' spread over their mean, past which they have no one rate
+CLOCK_BITS = (16, 24, 31, 32)
+USUAL_RATES = np.unique(
+    [m * 2**a * 10**b for m in (1, 3, 441) for a in range(18) for b in range(7)]
+)
 
 
 class Clock(NamedTuple):
-    """What a column of times shows.
+    """What a column of times, or a counter, shows.
 
     Attributes:
         fs: The sample rate in Hz, if the column settles it.
-        notices: Its gaps, and why it gives no rate if it does not.
-        unit_in_seconds: The length of its unit.
-        gaps: The index of each sample that follows a gap, if the column rises steadily.
+        notices: Its gaps, and what else is wrong with it.
+        times: Each sample's time in seconds, if it gives a rate.
+        positions: As in `Channel`.
+        lacks_unit: Whether it gives no rate only because its unit is not known.
     """
 
     fs: float | None
     notices: list[str]
-    unit_in_seconds: float = 1.0
-    gaps: np.ndarray | None = None
-
-
-def seconds_in(unit: str | None) -> float | None:
-    """Return the length of a unit of time in seconds, or None for any other unit."""
-    unit = (unit or "").casefold()
-    if unit not in SECONDS_IN and len(unit) > 2:
-        unit = unit.removesuffix("s")  # a plural
-    return SECONDS_IN.get(unit)
+    times: np.ndarray | None = None
+    positions: np.ndarray | None = None
+    lacks_unit: bool = False
 
 
 def rate_from_step(seconds: float) -> float:
@@ -56,23 +43,33 @@ def rate_from_step(seconds: float) -> float:
     return float(f"{1 / seconds:.12g}")
 
 
-def read_name(name: str) -> tuple[bool, str | None]:
-    """Return whether a name says that it is time, and the unit that it ends in, as `time_ms`."""
-    last_part = name.rpartition(".")[2]
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_/,]", " ", last_part).casefold().split()
-    unit = words.pop() if words and seconds_in(words[-1]) else None
-    phrase = " ".join(words).removesuffix(" in").removesuffix(" en")
-    if phrase:
-        return bool(TIME_NAME.fullmatch(phrase)), unit
-    # Alone, `seconds` is a time, but `s` or `h` may be anything.
-    return unit is not None and len(unit) > 2, unit
+def rate_from_written_step(written: str) -> tuple[float, float]:
+    """Find the rate that a step in seconds was rounded from: 0.000195 stands for 5,120 Hz.
+
+    Returns:
+        The rate in Hz, and how far off the rounding may leave it, as a share.
+    """
+    step = float(written)
+    half_digit = 0.5 * 10.0 ** int(Decimal(written).as_tuple().exponent)
+    if half_digit > 1e-6 or step < 20 * half_digit:  # so few digits are meant as they stand
+        return rate_from_step(step), 0.0
+    misses = np.abs(1 / USUAL_RATES - step)
+    if misses.min() <= half_digit:
+        return float(USUAL_RATES[misses.argmin()]), half_digit / step
+    fs = 1 / step
+    is_whole = fs >= 1 and abs(1 / round(fs) - step) <= half_digit
+    return float(round(fs)) if is_whole else rate_from_step(step), half_digit / step
 
 
 def only_rises(values: np.ndarray) -> bool:
     """Say whether the values rise as a clock's do. Vibration falls within a few samples."""
-    for part in (values[:64], values):  # the start alone settles it for most signals
-        if np.any(part[1:] < part[:-1]):
-            return False
+    head = values[:FIRST_VALUES]
+    if (head[1:] < head[:-1]).any():  # the start alone settles it for most signals
+        return False
+    if np.count_nonzero(head[1:] > head[:-1]) == FIRST_VALUES - 1:
+        return True  # whatever comes later, this is no measurement
+    if (values[1:] < values[:-1]).any():
+        return False
     rises = np.count_nonzero(values[1:] > values[:-1])
     if rises >= FEWEST_STEPS or (rises > 1 and is_even(values)):
         return True
@@ -81,20 +78,121 @@ def only_rises(values: np.ndarray) -> bool:
 
 def first_steps(values: np.ndarray) -> tuple[np.ndarray, float]:
     """Return the steps between a column's first values, and the middle one by size."""
-    steps = np.diff(values[:FIRST_VALUES].astype(float))
-    return steps, np.sort(steps)[len(steps) // 2]
-
-
-def counts_up(values: np.ndarray) -> bool:
-    """Say whether these are whole numbers in equal steps, perhaps wrapping, as a packet's are."""
-    steps, usual = first_steps(values)
     head = values[:FIRST_VALUES].astype(float)
-    return bool(
-        len(steps) >= FEWEST_STEPS
-        and usual > 0
-        and np.mean(steps == usual) > 0.9
-        and np.all(np.floor(head) == head)
-    )
+    steps = head[1:] - head[:-1]
+    return steps, np.partition(steps, len(steps) // 2)[len(steps) // 2]
+
+
+def is_restless(values: np.ndarray) -> bool:
+    """Say whether its first values fall so often that it can be neither a clock nor a counter."""
+    head = values[:128]
+    falls, rises = np.count_nonzero(head[1:] < head[:-1]), np.count_nonzero(head[1:] > head[:-1])
+    return bool(min(falls, rises) > max(0.3 * len(head), 4))
+
+
+def counts_up(values: np.ndarray, named: bool = False) -> bool:
+    """Say whether these are whole numbers in equal steps, which may wrap or skip.
+
+    If the column is `named` as a counter, it may also number packets of several samples.
+    """
+    head = values[:FIRST_VALUES].astype(float)
+    steps, usual = first_steps(values)
+    if len(steps) < FEWEST_STEPS or not np.all((np.floor(head) == head) | np.isnan(head)):
+        return False
+    if named and usual == 0:
+        steps = steps[steps != 0]
+        return len(steps) >= 3 and bool(np.mean(steps == 1) > 0.5)
+    share = np.mean(steps == usual)
+    skips = np.mean(steps == 1) > 0.4 and np.mean(steps > 0) > (0.8 if named else 0.97)
+    return bool(usual > 0 and (share > 0.9 or skips))
+
+
+def is_even(values: np.ndarray) -> bool:
+    """Say whether the values keep to a rising line, within 1 % of its rise."""
+    values = values[:: len(values) // FIRST_VALUES + 1]
+    line = np.linspace(float(values[0]), float(values[-1]), len(values))
+    return bool(np.abs(values - line).max() <= 0.01 * (line[-1] - line[0]))
+
+
+def read_clock(
+    name: str,
+    times: np.ndarray,
+    unit: str | None,
+    stated_fs: float | None = None,
+    counted: np.ndarray | None = None,
+) -> Clock:
+    """Find the rate at which samples were taken, however many of them were then lost.
+
+    Args:
+        name: The column's name, for the notices.
+        times: Its values, of shape (samples,).
+        unit: Their unit, if the file states one.
+        stated_fs: The rate in Hz that the file states elsewhere. It settles a doubt.
+        counted: The samples' positions by a counter beside it, if that shows losses.
+
+    Returns:
+        The rate, rounded to a whole number where the fit allows, and any notices.
+    """
+    notices: list[str] = []
+    scale = seconds_in(unit or _epoch_unit(times))
+    stated_step = 1 / (stated_fs * scale) if stated_fs and scale else None
+    spacing = spacing_of(times, stated_step)
+    if spacing is None:
+        times = _unwrapped(_without_blanks(name, times, notices))
+        spacing = spacing_of(times, stated_step)
+    if spacing is None or spacing.step <= 0:
+        return Clock(fs=None, notices=[f"`{name}` does not rise steadily, so it gives no rate"])
+    if counted is not None and _counter_knows_better(counted, spacing.positions):
+        spacing = spacing_at(times, counted)
+    if scale is None and unit is None:
+        scale = seconds_in(_bare_unit(name, float(times[0]), spacing.step))
+    positions = spacing.positions
+    if positions is not None and positions.dtype.kind == "f":
+        notices.append(_uneven_notice(name, times, positions, scale))
+        if unevenness(positions) > MOST_UNEVEN:
+            return Clock(fs=None, notices=notices, positions=positions)
+    elif positions is not counted:
+        notices += _gap_notices(name, positions)
+    if scale is None:
+        return Clock(fs=None, notices=notices, positions=positions, lacks_unit=True)
+    fs = _rate_of(spacing, scale, float(times[-1]) - float(times[0]))
+    if spacing.rival_step:
+        how = "with samples lost regularly" if positions is None else "with none lost"
+        notices.append(
+            f"`{name}` is too coarse to tell {fs:.6g} Hz from "
+            f"{1 / (spacing.rival_step * scale):.4g} Hz {how}; if that is the rate, give --fs"
+        )
+    seconds = np.asarray(times, float) if scale == 1 else np.multiply(times, scale, dtype=float)
+    return Clock(fs=fs, notices=notices, times=seconds, positions=positions)
+
+
+def read_counter(name: str, counts: np.ndarray) -> Clock:
+    """Find the gaps in a column that `counts_up`. It gives no rate."""
+    steps = np.diff(counts.astype(np.int64) if counts.dtype.kind != "f" else counts)
+    if steps.min() == steps.max():
+        return Clock(fs=None, notices=[])
+    notices: list[str] = []
+    counts = _without_blanks(name, counts.astype(float), notices)
+    steps = np.diff(counts)
+    if not len(rising := steps[steps > 0]):
+        return Clock(fs=None, notices=notices)
+    usual = float(np.quantile(rising, 0.25, method="lower"))
+    span = np.ptp(counts) + usual
+    power_of_two = 2 ** np.ceil(np.log2(span))
+    wraps_early = 0 < power_of_two - span < 0.001 * span  # the last counts were among the lost
+    back = (steps < 0) & (steps > -span / 2)
+    steps[steps < 0] += power_of_two if wraps_early else span
+    if back.any():
+        notices.append(f"`{name}` steps back before sample {back.argmax() + 1}; rows may be mixed")
+        return Clock(fs=None, notices=notices)
+    per_count = np.median(np.diff(np.flatnonzero(steps))) if np.count_nonzero(steps) > 1 else 1
+    if per_count == 1 and (repeats := np.count_nonzero(steps == 0)):
+        notices.append(f"`{name}` repeats itself {repeats} time(s); samples may be there twice")
+    lost = np.rint(np.maximum(steps / usual - 1, 0)) * round(per_count)
+    if not lost.any():
+        return Clock(fs=None, notices=notices)
+    positions = np.arange(len(counts)) + np.append(0, np.cumsum(lost)).astype(np.int64)
+    return Clock(fs=None, notices=notices + _gap_notices(name, positions), positions=positions)
 
 
 def _epoch_unit(times: np.ndarray) -> str | None:
@@ -106,94 +204,59 @@ def _epoch_unit(times: np.ndarray) -> str | None:
 def _bare_unit(name: str, start: float, step: float) -> str | None:
     """Seconds, for an axis that names nothing else and whose step suits nothing else."""
     in_days = 25_000 < start < 75_000 or 700_000 < start < 770_000  # Excel's and MATLAB's dates
-    named_otherwise = not (read_name(name)[0] or UNNAMED.fullmatch(name))
+    unnamed = UNNAMED.fullmatch(name) or UNNAMED.fullmatch(last_part(name))
+    named_otherwise = not (read_name(name)[0] or unnamed)
     return None if in_days or named_otherwise or step > LONGEST_BARE_STEP else "s"
 
 
-def is_even(values: np.ndarray) -> bool:
-    """Say whether the values keep to a rising line, within 1 % of its rise."""
-    line = np.linspace(float(values[0]), float(values[-1]), len(values))
-    return bool(np.abs(values - line).max() <= 0.01 * (line[-1] - line[0]))
+def _without_blanks(name: str, times: np.ndarray, notices: list[str]) -> np.ndarray:
+    """Give each empty cell the time that its neighbours suggest."""
+    known = np.flatnonzero(np.isfinite(times))
+    if len(known) == len(times) or len(known) < 2:
+        return times
+    notices.append(f"`{name}` has {len(times) - len(known)} empty cell(s), which were filled in")
+    index = np.arange(len(times))
+    step = np.median(np.diff(times[known]) / np.diff(known))
+    return np.interp(index, known, times[known] - step * known) + step * index
 
 
-def read_clock(name: str, times: np.ndarray, unit: str | None) -> Clock:
-    """Find the sample rate by fitting a line through the times, with a jump allowed at each gap.
-
-    Args:
-        name: The column's name, for the notices.
-        times: Its values, of shape (samples,).
-        unit: Their unit, if the file states one.
-
-    Returns:
-        The rate, rounded to a whole number where the fit allows, and any notices.
-    """
-    unit = unit or _epoch_unit(times)
-    start = float(times[0])
-    times = np.asarray(times - times[0], np.float64)  # integers are exact until here
+def _unwrapped(times: np.ndarray) -> np.ndarray:
+    """Undo the overflow of a microcontroller's clock."""
+    if not np.isfinite(times).all():
+        return times
+    times = times.astype(float)
     steps = np.diff(times)
-    if not np.all(steps >= 0) or np.count_nonzero(steps) < min(3, len(steps)):
-        return Clock(fs=None, notices=[f"`{name}` does not rise steadily, so it gives no rate"])
-    sampled = steps[:: _stride(steps)]
-    moving = np.sort(sampled[sampled > 0] if sampled.any() else steps[steps > 0])
-    gaps = np.flatnonzero(steps > GAP_STEPS * _longest_usual(moving)) + 1
-    # Coarse stamps are exact only where they change.
-    coarse = 2 * len(moving) < len(sampled)
-    points = np.flatnonzero(steps) + 1 if coarse else np.arange(0, len(times), _stride(times))
-    step, scatter = _slope(times, points, gaps)
-    scale = seconds_in(unit or _bare_unit(name, start, step))
-    notices = _gap_notices(name, gaps, steps, step)
-    if scale is None or step <= 0:
-        notices.append(f"`{name}` has no known unit of time, so it gives no rate")
-        return Clock(fs=None, notices=notices, gaps=gaps)
-    fs = 1 / (step * scale)
-    uncertainty = fs * (scatter / times[-1] + 1e-9)
-    if abs(fs - round(fs)) <= uncertainty:
-        fs = round(fs)
-    return Clock(fs=float(fs), notices=notices, unit_in_seconds=scale, gaps=gaps)
+    for size in (2.0**bits for bits in CLOCK_BITS):
+        if 0.8 * size < -steps.min() < size and np.ptp(times) < size:
+            return np.unwrap(times, period=size)
+    return times
 
 
-def read_counter(name: str, counts: np.ndarray) -> Clock:
-    """Find the gaps in a column that `counts_up`. It gives no rate."""
-    _, usual = first_steps(counts)
-    counts = counts.astype(float)
-    steps = np.diff(counts)
-    steps[steps < 0] += np.ptp(counts) + usual  # where it wraps
-    gaps = np.flatnonzero(steps > GAP_STEPS * usual) + 1
-    return Clock(fs=None, notices=_gap_notices(name, gaps, steps, usual), gaps=gaps)
+def _counter_knows_better(counted: np.ndarray, timed: np.ndarray | None) -> bool:
+    """A short counter can wrap unseen in a long gap. Otherwise it is the surer witness."""
+    return timed is None or timed.dtype.kind == "f" or timed[-1] <= counted[-1]
 
 
-def _gap_notices(name: str, gaps: np.ndarray, steps: np.ndarray, usual: float) -> list[str]:
-    if not len(gaps):
+def _rate_of(spacing: Spacing, scale: float, span: float) -> float:
+    fs = 1 / (spacing.step * scale)
+    uncertainty = fs * (spacing.scatter / span + 1e-9)
+    return float(round(fs) if abs(fs - round(fs)) <= uncertainty and fs > 0.5 else fs)
+
+
+def _gap_notices(name: str, positions: np.ndarray | None) -> list[str]:
+    if positions is None:
         return []
-    missing = round(float(np.sum(steps[gaps - 1] / usual - 1)))
+    gaps = np.flatnonzero(np.diff(positions) > 1) + 1
+    missing = positions[-1] + 1 - len(positions)
     return [
         f"`{name}` has {len(gaps)} gap(s), the first before sample {gaps[0]}; "
         f"about {missing} samples are missing"
     ]
 
 
-def _longest_usual(sorted_steps: np.ndarray) -> float:
-    """Rounded times take their longer step often, while a gap is rare."""
-    count = len(sorted_steps)
-    below_gaps = min(int(0.98 * count), count - 3)
-    middle = count // 2 - 1
-    return sorted_steps[max(below_gaps, middle, 0)]
-
-
-def _slope(times: np.ndarray, index: np.ndarray, gaps: np.ndarray) -> tuple[float, float]:
-    """The step common to the stretches between gaps, and the largest miss of the fit."""
-    stretch = np.searchsorted(gaps, index, side="right")
-    sizes = np.maximum(np.bincount(stretch), 1)
-
-    def centered(values: np.ndarray) -> np.ndarray:
-        means = np.bincount(stretch, values) / sizes
-        return values - means[stretch]
-
-    x, y = centered(index), centered(times[index])
-    step = float(np.sum(x * y) / max(np.sum(x * x), 1e-9))
-    return step, float(np.abs(y - step * x).max())
-
-
-def _stride(values: np.ndarray) -> int:
-    """Thins a long column evenly. It is odd, so as not to lock onto a pattern of rounding."""
-    return len(values) // POINTS_FITTED | 1
+def _uneven_notice(name: str, times: np.ndarray, positions: np.ndarray, scale: float | None) -> str:
+    steps = np.diff(times.astype(float)) * (1000 * scale if scale else 1)
+    extent = f"steps of {steps.min():.3g} to {steps.max():.3g}{' ms' if scale else ''}"
+    if unevenness(positions) > MOST_UNEVEN:
+        return f"`{name}` is uneven, with {extent}, so it gives no rate; record at a fixed rate"
+    return f"`{name}` is uneven, with {extent}; it is analysed at its mean rate"

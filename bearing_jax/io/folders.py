@@ -12,7 +12,10 @@ from bearing_jax.io.formats import READERS
 from bearing_jax.io.outputs import MODES_MARK, OUTPUT_MARK, stem_of
 from bearing_jax.io.reading import link_problem
 
-PAPERWORK = re.compile(r"(?i)(manifest|readme|notes|licen[cs]e)(-\d+)?\.(csv|tsv|txt)")
+PAPERWORK = re.compile(
+    r"(?i)(manifest|readme|notes|licen[cs]e)(-\d+)?\.(csv|tsv|txt|json|xlsx?|ods)"
+    r"|(.*[._-])?(meta(data)?|config|settings|info|labels|plant|results)\.(json|xlsx?|ods)"
+)
 MODEL_NAME = re.compile(r"(?i)model(-\d+)?\.npz")
 DENOISED_NAME = re.compile(rf"(?P<original>.*)({OUTPUT_MARK}|(?P<modes>{MODES_MARK}))(-\d+)?")
 NAMES_SHOWN = 20  # of the files left out for one reason
@@ -21,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "__MACOSX"))
+    return name.startswith((".", "__MACOSX", "~$"))  # the last is an open workbook's lock
 
 
 def in_natural_order(paths: Iterable[Path]) -> list[Path]:
@@ -63,6 +66,7 @@ def list_folder(folder: Path, deep: bool = False) -> Listing:
     except OSError as error:
         raise FileError(f"{folder}: {error.strerror}") from error
     originals = {stem_of(path) for path in entries if _is_named_as_data(path) and path.is_file()}
+    described = {path.stem for path in entries if path.suffix.lower() in READERS.keys() - {".json"}}
     listing = Listing(recordings=[], subfolders=[], left_out=defaultdict(list))
     for path in entries:
         if path.is_dir() and deep and not path.is_symlink():
@@ -73,6 +77,8 @@ def list_folder(folder: Path, deep: bool = False) -> Listing:
                 listing.left_out[why] += paths
         elif path.is_dir():
             listing.subfolders.append(path)
+        elif path.suffix.lower() == ".json" and described & {path.stem, Path(path.stem).stem}:
+            listing.left_out["it describes the recording of that name"].append(path)
         elif reason := _why_not_read(path, originals):
             listing.left_out[reason].append(path)
         else:

@@ -12,6 +12,7 @@ from bearing_jax.core.channels import is_vibration
 from bearing_jax.core.errors import InputError, error_context
 from bearing_jax.core.recording import Channel, Recording
 from bearing_jax.core.samples import as_signal
+from bearing_jax.io.grid import on_even_grid
 from bearing_jax.io.reading import read, read_all
 from bearing_jax.machine.machine import Machine
 
@@ -26,7 +27,7 @@ def as_recording(given: RecordingLike, machine: Machine) -> Recording:
         machine: Its sample rate, channel and unit replace the recording's, where it has them.
 
     Returns:
-        The recording.
+        The recording, with its samples evenly spaced.
     """
     if isinstance(given, Recording):
         recording = given
@@ -38,7 +39,7 @@ def as_recording(given: RecordingLike, machine: Machine) -> Recording:
         recording = recording.with_rate(machine.fs)
     if machine.channel is not None:
         recording = recording.select(machine.channel)
-    return _with_unit(recording, machine.unit)
+    return _with_unit(on_even_grid(recording), machine.unit)
 
 
 def recordings_of(path: str | os.PathLike, machine: Machine) -> list[Recording]:

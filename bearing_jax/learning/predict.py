@@ -120,9 +120,9 @@ def predict(
 
 
 def _without_gaps(recording: Recording) -> Recording:
-    """Repair the selected channel only if it is not finite: models learn from unrepaired ones."""
+    """Repair the selected channel only if it has gaps: models learn from unrepaired ones."""
     finite = np.isfinite(recording.samples)
-    if finite.all():
+    if finite.all() and not recording.channel.losses:
         return recording
     if not finite.any():
         raise InputError("every sample is missing or infinite")

@@ -8,7 +8,7 @@ from bearing_jax.io.folders import expand
 
 def test_every_entry_is_read_or_named(tmp_path, caplog):
     read = ["model-2.mat", "notes-1.mat", "x.mat", "y_denoised-2.mat"]
-    left_out = ["README.txt", "model-2.npz", "x.xlsx", "x_denoised.mat"]
+    left_out = ["README.txt", "model-2.npz", "x.docx", "x_denoised.mat"]
     for name in (*read, *left_out, ".hidden.mat"):
         (tmp_path / name).touch()
     (tmp_path / "more").mkdir()
@@ -23,12 +23,12 @@ def test_every_entry_is_read_or_named(tmp_path, caplog):
 def test_a_data_set_names_what_it_leaves_out(tmp_path, caplog, rng):
     for name in ("good/model-2.mat", "bad/day/notes-1.mat"):
         bj.write_signal(tmp_path / name, rng.standard_normal(99))
-    (tmp_path / "bad/day/x.xlsx").touch()
+    (tmp_path / "bad/day/x.docx").touch()
     (tmp_path / "bad/back").symlink_to(tmp_path)
     (tmp_path / "gone").symlink_to("absent")
     (tmp_path / "vacant").mkdir()
     assert [example.label for example in bj.load_dataset(tmp_path)] == ["bad", "good"]
-    for name in ("x.xlsx", "back", "gone", "vacant"):
+    for name in ("x.docx", "back", "gone", "vacant"):
         assert name in caplog.text
     (tmp_path / "manifest.csv").write_text("file,label\ngood/model-2.mat,good\n")
     bj.load_dataset(tmp_path)

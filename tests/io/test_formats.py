@@ -143,7 +143,7 @@ def test_a_file_past_the_limits_is_refused_before_memory_is_taken(tmp_path, name
         ("Sample_UFF58b_bin.uff", (1, 79_292), 65_536, -0.0147553),
         ("binary8byte.uff", (1, 250), 100, 0),
         ("femto_acc_00001.csv", (2, 2560), 25_600, 0.552),
-        ("long_single_header_multi_ch.lvm", (3, 16_384), 1 / 0.000977, 0.05253),
+        ("long_single_header_multi_ch.lvm", (3, 16_384), 1024, 0.05253),
         ("no_decimal_separator.lvm", (3, 4), 4000, -0.008807),
         ("short.lvm", (2, 10), 25_600, 0.914018),
         ("raw1.tdms", (7, 2000), 50_000, -0.18402661),

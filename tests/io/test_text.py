@@ -165,7 +165,8 @@ def test_gaps_are_reported_and_do_not_bend_the_rate(read):
         ("Sample rate: 1 MS/s", 1e6, None),
         ("Sample interval [\N{MICRO SIGN}s]: 10", 1e5, None),
         ("Sample rate,25600,25600", 25_600, None),
-        ("ODR=1600Hz, FS=16g", None, None),
+        ("ODR=1600Hz, FS=16g", 1600, None),
+        ("FS=16g", None, None),
         ("dt = 1/1000", None, None),
     ],
 )
@@ -284,7 +285,7 @@ def test_grouped_thousands(read):
         ("time,accel\n", "no numbers"),
         (table("freq,amp\n", TIME, SIGNAL), "not a waveform"),
         (table("time\n", TIME), "only a time axis"),
-        (",".join(map(str, SIGNAL)), "samples in rows"),
+        (",".join(map(str, SIGNAL[:20])), "samples in rows"),
     ],
     ids=range(10),
 )

@@ -158,9 +158,9 @@ def test_lost_samples_that_a_column_shows(tmp_path, name, column):
     rows = np.arange(12_000)
     assert problems(rows) == ()
     (once,) = problems(rows != 5000)
-    assert not once.hides_faults and "before index 5000" in once.message
+    assert not once.hides_faults and "at index 5000" in once.message
     (often,) = problems(rows % 125 < 120)
-    assert often.fakes_faults and often.repeats_hz == pytest.approx(100)
+    assert often.hides_faults and often.repeats_hz == pytest.approx(FS / 125)
 
 
 def test_arrays_keep_their_gaps():

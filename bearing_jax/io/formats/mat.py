@@ -1,6 +1,7 @@
 """MATLAB files."""
 
 import struct
+import warnings
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,36 +11,50 @@ from typing import Any, BinaryIO
 import numpy as np
 import scipy.io
 
-from bearing_jax.core.errors import FileError, import_extra
-from bearing_jax.core.recording import Recording
+from bearing_jax.core.errors import FileError
+from bearing_jax.core.reading_options import ReadingOptions
+from bearing_jax.io.contents import Contents, Fact
 from bearing_jax.io.formats import cwru
-from bearing_jax.io.formats.variables import recording_from
+from bearing_jax.io.formats.hdf5 import MatlabObject, matlab_variables
+from bearing_jax.io.formats.variables import Arrays, contents_of, has_signal
 from bearing_jax.io.limits import check_bytes, check_samples
 
 HEADER_BYTES = 128
 VERSION_5 = 1  # as SciPy numbers them; this one lasted until MATLAB 7.2
 VERSION_7_3 = 2
 COMPRESSED = 15  # the tag of a zlib stream
+INT32 = 5  # the tag of a variable's dimensions
+VARIABLE_START = 48  # bytes, which reach past the first dimensions
+CONTAINERS = ("table", "timetable", "timeseries")
 
 
-def read_mat(path: Path) -> Recording:
+def read_mat(path: Path, options: ReadingOptions) -> Contents:
     """Read a MAT file of any version, and add what is known of a CWRU record."""
-    arrays = dict(_flatten(_load(path), ""))
-    record = cwru.identify(path, arrays)
-    if not record:
-        return recording_from(arrays)
-    found = recording_from({name: arrays[name] for name in cwru.own_variables(record, arrays)})
+    variables = dict(_flatten(_load(path), ""))
+    arrays = {name: one for name, one in variables.items() if isinstance(one, np.ndarray)}
+    if record := cwru.identify(path, arrays):
+        return _cwru_contents(record, arrays)
+    closed = [kind for kind in variables.values() if isinstance(kind, str) and kind in CONTAINERS]
+    advice = [
+        f"it holds a {kind}, which only MATLAB can open; export its columns as plain arrays"
+        for kind in closed[:1]
+    ]
+    if advice and not has_signal(arrays):
+        raise FileError(advice[0])
+    return contents_of(arrays).noting(*advice)
+
+
+def _cwru_contents(record: cwru.CwruRecord, arrays: Arrays) -> Contents:
+    found = contents_of({name: arrays[name] for name in cwru.own_variables(record, arrays)})
     source = f"the catalogue's CWRU record {record.record}"
-    at_fault = (i for i, name in enumerate(found.names) if f"_{record.sensor}_" in name)
-    return replace(
-        found,
-        channels=tuple(
-            channel if channel.fs else replace(channel, fs=float(record.fs), fs_source=source)
-            for channel in found.channels
-        ),
-        rpm=found.rpm or float(record.rpm),
-        sources={"rpm": f"{source}, nominal", **found.sources},
-        selected=next(at_fault, 0),
+    at_fault = (one.name for one in found.columns if f"_{record.sensor}_" in one.name)
+    return found._replace(
+        columns=[
+            column if column.fs else replace(column, fs=float(record.fs), fs_source=source)
+            for column in found.columns
+        ],
+        rpm=found.rpm or Fact(float(record.rpm), f"{source}, nominal"),
+        preferred=next(at_fault, found.columns[0].name),
         cwru_record=record.record,
     )
 
@@ -51,63 +66,59 @@ def _load(path: Path) -> dict[str, Any]:
         except (scipy.io.matlab.MatReadError, ValueError, IndexError) as error:
             raise FileError("not a MAT file") from error
         if version == VERSION_7_3:
-            return _load_hdf5(path)
+            return matlab_variables(path)
         if version == VERSION_5:
             check_bytes(sum(_expanded_sizes(file, path.stat().st_size)))
-        for _, shape, _ in scipy.io.whosmat(file):
-            check_samples(max(shape, default=0))
-        return scipy.io.loadmat(file, simplify_cells=True)
+        else:
+            for _, shape, _ in scipy.io.whosmat(file):
+                check_samples(max(shape, default=0))
+        # SciPy gives every object the same name, and then warns of that.
+        with warnings.catch_warnings(action="ignore", category=scipy.io.matlab.MatReadWarning):
+            return scipy.io.loadmat(file, simplify_cells=True)
 
 
 def _expanded_sizes(file: BinaryIO, file_size: int) -> Iterator[int]:
-    """Each variable states its size in its first bytes, even when compressed."""
+    """Each variable states its size and shape in its first bytes, even when compressed."""
     file.seek(HEADER_BYTES - 2)
-    tag = struct.Struct("<II" if file.read(2) == b"IM" else ">II")
+    order = "<" if file.read(2) == b"IM" else ">"
+    tag = struct.Struct(f"{order}II")
     while (start := file.tell() + tag.size) <= file_size:
-        kind, size = tag.unpack(file.read(tag.size))
+        head = file.read(4096)
+        kind, size = tag.unpack_from(head)
         if start + size > file_size:
             raise FileError(f"truncated: {start + size - file_size:,} bytes or more are missing")
         if kind == COMPRESSED:
-            inner_tag = zlib.decompressobj().decompress(file.read(4096), tag.size)
-            _, expanded_size = tag.unpack(inner_tag)
-            yield expanded_size
-        else:
-            yield size
+            head = zlib.decompressobj().decompress(head[tag.size :], VARIABLE_START)
+        _, expanded, *_, shape_tag, _, rows, columns = struct.unpack_from(f"{order}10I", head)
+        if shape_tag == INT32:
+            check_samples(max(rows, columns))
+        yield expanded
         file.seek(start + size)
 
 
-def _load_hdf5(path: Path) -> dict[str, Any]:
-    h5py = import_extra("h5py", "formats")
-    sizes = []
+def _flatten(value: Any, name: str) -> Iterator[tuple[str, np.ndarray | str]]:
+    """The arrays within structs and cells, under paths such as `run.channel[2].data`.
 
-    def measure(_name: str, node: Any) -> None:
-        if isinstance(node, h5py.Dataset):
-            check_samples(max(node.shape, default=0))
-            sizes.append(node.nbytes)
-
-    with h5py.File(path) as file:
-        file.visititems(measure)
-    check_bytes(sum(sizes))
-    return import_extra("pymatreader", "formats").read_mat(path)
-
-
-def _flatten(value: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
-    """The arrays within structs and cells, under paths such as `run.channel[2].data`."""
-    if isinstance(value, dict):
-        for key, field in _as_records(value).items():
+    An object gives the name of its class.
+    """
+    if isinstance(value, scipy.io.matlab.MatlabOpaque):
+        kinds = [part.decode() for part in value.flat[0] if isinstance(part, bytes)]
+        kinds += [part for part in value.flat[0] if isinstance(part, str)]
+        yield name, next((kind for kind in kinds if kind in CONTAINERS), "object")
+    elif isinstance(value, MatlabObject):
+        yield name, str(value)
+    elif isinstance(value, dict):
+        for key, field in value.items():
             if not key.startswith("__"):
-                path = f"{name}.{key}" if name and key[0] != "[" else name + key
-                yield from _flatten(field, path)
+                yield from _flatten(field, f"{name}.{key}" if name else key)
     elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
-        for index, cell in enumerate(value):
+        cells = list(value.flat) if isinstance(value, np.ndarray) else value
+        if cells and all(
+            np.asarray(cell).dtype.kind == "U" and not np.ndim(cell) for cell in cells
+        ):
+            yield name, np.array(cells, str)
+            return
+        for index, cell in enumerate(cells):
             yield from _flatten(cell, f"{name}[{index}]")
     else:
         yield name, np.asarray(value)
-
-
-def _as_records(fields: dict) -> dict:
-    """Version 7.3 gives an array of structs as one struct of lists."""
-    sizes = {len(value) if isinstance(value, list) else 0 for value in fields.values()}
-    if len(sizes) != 1 or 0 in sizes:
-        return fields
-    return {f"[{i}]": {key: values[i] for key, values in fields.items()} for i in range(min(sizes))}

@@ -9,18 +9,19 @@ import numpy as np
 from numpy.lib import format as npy
 
 from bearing_jax.core.errors import FileError
-from bearing_jax.core.recording import Recording
-from bearing_jax.io.formats.variables import recording_from
+from bearing_jax.core.reading_options import ReadingOptions
+from bearing_jax.io.contents import Contents
+from bearing_jax.io.formats.variables import contents_of
 from bearing_jax.io.limits import check_bytes, check_samples
 
 
-def read_npy(path: Path) -> Recording:
+def read_npy(path: Path, options: ReadingOptions) -> Contents:
     """Read one array: a signal, or a matrix of channels."""
     with path.open("rb") as file:
-        return recording_from({"signal": _read_array(file, path.stat().st_size)})
+        return contents_of({"signal": _read_array(file, path.stat().st_size)})
 
 
-def read_npz(path: Path) -> Recording:
+def read_npz(path: Path, options: ReadingOptions) -> Contents:
     """Read an archive of named arrays and settings."""
     arrays = {}
     with zipfile.ZipFile(path) as archive:
@@ -30,7 +31,7 @@ def read_npz(path: Path) -> Recording:
                 arrays[member.filename.removesuffix(".npy")] = _read_array(file, member.file_size)
     if "manifest" in arrays and "scaling/mean" in arrays:
         raise FileError("it is a model file, not a recording")
-    return recording_from(arrays)
+    return contents_of(arrays)
 
 
 def _read_array(file: IO[bytes], size: int) -> np.ndarray:

@@ -9,16 +9,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from bearing_jax.core.errors import FileError
+from bearing_jax.io.stamps import STAMP
 
 SPACES = r"\s+"
 BODY_LINES = 60
+BODY_CHARACTERS = 20_000  # fewer lines will do if they are long
+MIXED = re.compile(r"\.\d+,\s*[-+\d]")  # a comma that can only be a separator
 MISSING = ("", "nan", "na", "n/a", "null", "none", "-", "#n/a")
 BAD_CELL = re.compile(r"(?i)nan|n/a|#[A-Z/0]+[!?]|#N/A")
 SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ ']\d{3})+[.,]\d+")
-STAMP = re.compile(
-    r"(?P<date>.*?\d.*?[ T_])?(?:(?P<h>\d{1,2}):)?(?P<m>\d\d?):(?P<s>\d\d(?:[.,]\d+)?)"
-    r"(?:\s?[AaPp][Mm])?(?:Z|\s?[+-]\d\d:?\d\d|\s?UTC)?"
-)
 
 
 class Dialect(NamedTuple):
@@ -31,7 +30,9 @@ class Dialect(NamedTuple):
         """Split a line into its cells."""
         if self.delimiter == SPACES:
             return [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"(?!\S)|(\S+)', line)]
-        cells = next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True), [])
+        cells = line.split(self.delimiter) if line else []
+        if '"' in line:
+            cells = next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True))
         return [cell.strip() for cell in cells]
 
     def kinds(self, line: str) -> str:
@@ -79,23 +80,29 @@ def as_number(cell: str, decimal: str) -> float | None:
 
 
 def _kind(cell: str, decimal: str) -> str:
-    if as_number(cell, decimal) is not None:
+    if _number_pattern(decimal).fullmatch(cell) or as_number(cell, decimal) is not None:
         return "n"
     if cell.casefold() in MISSING:
         return "e"
     return "t" if ":" in cell and len(cell) < 50 and STAMP.fullmatch(cell) else "s"
 
 
-def find_table(lines: list[str]) -> Table:
-    """Find the table in a file's first lines. The last, past any titles, give its dialect."""
+def find_table(lines: list[str], skipped: int = 0) -> Table:
+    """Find the table in a file's first lines. The last, past any titles, give its dialect.
+
+    Messages count the `skipped` lines above these too.
+    """
     with_digits = (line for line in reversed(lines) if re.search(r"\d", line))
     body = list(islice(with_digits, BODY_LINES))[::-1]
+    body = body[-max(BODY_CHARACTERS // max(map(len, body), default=1), 3) :]
     if not body:
         raise FileError("it holds no numbers")
     # A comma or a space may lie inside a cell. These others never do.
     sure = [mark for mark in "\t;|" if 2 * sum(mark in line for line in body) > len(body)]
     delimiters = sure[:1] or [",", SPACES]
     dialects = [Dialect(mark, decimal) for mark in delimiters for decimal in ".,"]
+    if len(sure) > 1 or (sure and 2 * sum(bool(MIXED.search(line)) for line in body) > len(body)):
+        dialects += [Dialect(mark, ".") for mark in [*sure[1:], ","]]
     if not sure:
         dialects.append(Dialect(";", ","))  # one column with decimal commas
     usual_kinds, readable = {}, {}
@@ -108,7 +115,7 @@ def find_table(lines: list[str]) -> Table:
     if "n" not in kinds:
         raise FileError(f"it holds no column of numbers; its last line is {body[-1][:80]!r}")
     table = Table(dialect, kinds, _first_row(lines, dialect, kinds))
-    table = _settle_commas(table, lines)
+    table = _settle_commas(table, lines, skipped)
     _check_grouping(table, lines)
     return table
 
@@ -116,6 +123,8 @@ def find_table(lines: list[str]) -> Table:
 def _usual_row(dialect: Dialect, body: list[str]) -> tuple[str, float]:
     """The kinds of a usual row, and the share of the rows' digits that lie in readable cells."""
     rows = [dialect.kinds(line) for line in body]
+    if len(set(rows)) == 1 and "s" not in rows[0] and "n" in rows[0]:  # as most tables are
+        return rows[0], 1
     digits = [
         (sum(map(str.isdigit, cell)), kind)
         for line, row in zip(body, rows, strict=True)
@@ -187,11 +196,13 @@ def _numbers_the_columns(dialect: Dialect, lines: list[str]) -> bool:
     return names == ["0"] and in_pandas_style
 
 
-def _settle_commas(table: Table, lines: list[str]) -> Table:
+def _settle_commas(table: Table, lines: list[str], skipped: int) -> Table:
     """`12,5` is one number or two. Anything but bare digits on both sides would have told."""
     if table.dialect != (",", ".") or len(table.kinds) < 2:
         return table
     rows = [line.strip() for line in lines[table.start :][:500] if line.strip()]
+    if 10 * sum("." in row for row in rows) > len(rows):
+        return table
     bare = [row for row in rows if re.fullmatch(r"[+-]?\d+(,[+-]?\d+([eE][+-]?\d+)?)*", row)]
     if 10 * len(bare) < 9 * len(rows):
         return table
@@ -209,8 +220,8 @@ def _settle_commas(table: Table, lines: list[str]) -> Table:
     if named or counts or (not fractions and (signed or len(table.kinds) > 2)):
         return table
     raise FileError(
-        f"line {table.start + 1}, {rows[0][:40]!r}: a comma here may be a decimal mark or a "
-        "separator; name every column in a header row, or save it with decimal points"
+        f"line {skipped + table.start + 1}, {rows[0][:40]!r}: a comma here may be a decimal mark "
+        "or a separator; name every column in a header row, or save it with decimal points"
     )
 
 

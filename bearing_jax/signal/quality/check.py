@@ -1,14 +1,19 @@
 """Every check on one channel, in the sequence in which they depend on one another."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from bearing_jax.core.recording import Channel
-from bearing_jax.signal.quality.bridging import bridge
+from bearing_jax.core.channels import is_vibration
+from bearing_jax.core.errors import InputError
+from bearing_jax.core.recording import Channel, Recording
+from bearing_jax.io.clocks import MOST_UNEVEN
+from bearing_jax.io.grid import MOST_LOST, channel_on_grid, on_even_grid
+from bearing_jax.signal.quality.bridging import bridge, redraw
 from bearing_jax.signal.quality.clipping import check_clipping
 from bearing_jax.signal.quality.content import check_content, check_resolution
-from bearing_jax.signal.quality.gaps import check_lost, find_gaps
+from bearing_jax.signal.quality.gaps import check_losses, find_gaps
 from bearing_jax.signal.quality.problem import Problem
 
 FEWEST_SAMPLES = 1024  # one window
@@ -20,8 +25,9 @@ class Quality(NamedTuple):
     """A channel's samples, fit for use, and what was wrong with them.
 
     Attributes:
-        samples: As many finite floats as the channel has samples. Short gaps and dropouts are
-            bridged, and a long gap is a straight line. They may be the channel's own array.
+        samples: Finite floats at even times, one for each sample that the channel has or lost.
+            Short gaps and dropouts are bridged, a long gap is a straight line, and lost samples
+            are filled in. They may be the channel's own array.
         problems: Empty for a sound measurement.
     """
 
@@ -42,18 +48,45 @@ def check_quality(
     Returns:
         The repaired samples and the problems. Nothing is refused, however bad it is.
     """
+    channel = channel_on_grid(channel)
     samples = np.asarray(channel.samples, np.result_type(channel.samples.dtype, np.float32))
     gaps = find_gaps(samples, channel.fs)
     samples = bridge(samples, gaps.short, gaps.long)
-    measured = np.delete(samples, gaps.long) if len(gaps.long) else samples
+    lost = channel.losses.filled if channel.losses else gaps.long[:0]
+    samples = redraw(samples, lost)
+    whole = np.delete(samples, gaps.long) if len(gaps.long) else samples
+    measured = np.delete(samples, np.append(gaps.long, lost)) if len(lost) else whole
     problems = (
         _check_length(len(samples)),
-        _check_turns(len(measured), channel.fs, shaft_hz),
+        _check_turns(len(whole), channel.fs, shaft_hz),
         *gaps.problems,
-        check_lost(channel),
-        *_check_values(measured, channel.fs, shaft_hz, highest_order),
+        *(check_losses(channel.losses, channel.fs) if channel.losses else ()),
+        *_check_values(measured, whole, channel.fs, shaft_hz, highest_order),
     )
     return Quality(samples, tuple(problem for problem in problems if problem))
+
+
+def with_losses_filled(recording: Recording) -> Recording:
+    """Put a recording on its even grid, and fill in what its vibration channels lost.
+
+    This is for work that gives no verdict, such as denoising and training.
+
+    Raises:
+        InputError: Too much is missing.
+    """
+    recording = on_even_grid(recording)
+    if not (losses := recording.channel.losses):
+        return recording
+    if losses.share > MOST_LOST or losses.unevenness > MOST_UNEVEN:
+        raise InputError(check_losses(losses, recording.fs)[-1].message)
+
+    def filled(channel: Channel) -> Channel:
+        is_signal = channel is recording.channel or is_vibration(channel)
+        if not (channel.losses and is_signal and np.isfinite(channel.samples).all()):
+            return channel
+        return replace(channel, samples=redraw(channel.samples, channel.losses.filled))
+
+    return replace(recording, channels=tuple(map(filled, recording.channels)))
 
 
 def _check_length(count: int) -> Problem | None:
@@ -73,8 +106,13 @@ def _check_turns(count: int, fs: float | None, shaft_hz: float | None) -> Proble
 
 
 def _check_values(
-    samples: np.ndarray, fs: float | None, shaft_hz: float | None, highest_order: float | None
+    samples: np.ndarray,
+    whole: np.ndarray,
+    fs: float | None,
+    shaft_hz: float | None,
+    highest_order: float | None,
 ) -> list[Problem | None]:
+    """Levels are judged by the measured `samples`, and spectra by the `whole` filled signal."""
     if not len(samples):
         return []
     low, high = float(samples.min()), float(samples.max())
@@ -85,5 +123,5 @@ def _check_values(
         return [flicker]
     return [
         check_clipping(samples, low, high),
-        *check_content(samples, fs, shaft_hz, highest_order),
+        *check_content(whole, fs, shaft_hz, highest_order),
     ]

@@ -4,12 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bearing_jax.core.recording import Channel
+from bearing_jax.core.recording import Losses
+from bearing_jax.io.clocks import MOST_UNEVEN
+from bearing_jax.io.grid import MOST_LOST
 from bearing_jax.signal.quality.dropouts import NONE, find_made_up, runs_of
 from bearing_jax.signal.quality.problem import Kind, Problem
 
 LONGEST_BRIDGED = 16  # samples
 HARMLESS_SHARE = 0.005  # of the samples, in short gaps at no regular rate
+HARMLESS_LOSS = 0.05  # of the samples, at known places and at no regular rate
+HARMLESS_UNEVENNESS = 0.1  # of the time between samples
 FAKING_SHARE = 0.01  # from which repeated gaps modulate every band
 FEWEST_REPEATS = 4  # of anything that is to have a rate
 JITTER = 0.05  # of a regular gap, as a share of its period
@@ -54,18 +58,50 @@ def find_gaps(samples: np.ndarray, fs: float | None) -> Gaps:
     return Gaps(missing[short], missing[~short], problems)
 
 
-def check_lost(channel: Channel) -> Problem | None:
-    """Report the samples that the file's counter or clock shows to be lost."""
-    joins = channel.lost_before
-    if joins is None or not len(joins):
+def check_losses(losses: Losses, fs: float | None) -> list[Problem]:
+    """Judge what the file's counter or clock shows to be lost, once the rest is on its grid."""
+    if losses.share > MOST_LOST:
+        message = f"{losses.share:.0%} of the samples were lost, too many to make up for; {ADVICE}"
+        return [Problem("gaps", message, hides_faults=True, fakes_faults=True)]
+    found = (_check_filled(losses, fs), _check_joins(losses.joins, fs), _check_clock(losses))
+    return [problem for problem in found if problem]
+
+
+def _check_filled(losses: Losses, fs: float | None) -> Problem | None:
+    starts, _ = runs_of(losses.filled)
+    if not len(starts):
         return None
-    message = f"samples were lost at {len(joins)} place(s), the first before index {joins[0]}"
+    cause = (
+        f"{len(losses.filled)} sample(s) were lost at {len(starts)} place(s), "
+        f"the first at index {starts[0]}"
+    )
+    rate_hz = _rate_of(starts, fs)
+    if losses.share <= HARMLESS_LOSS and _period_of(starts) is None:
+        return Problem("gaps", f"{cause}, and were filled in")
+    message = f"{cause}{_at_rate(rate_hz)}, which is {100 * losses.share:.2g}% of them; {ADVICE}"
+    return Problem("gaps", message, hides_faults=True, repeats_hz=rate_hz)
+
+
+def _check_joins(joins: np.ndarray, fs: float | None) -> Problem | None:
+    if not len(joins):
+        return None
+    message = f"it pauses at {len(joins)} place(s), the first before index {joins[0]}"
     if len(joins) < FEWEST_REPEATS:
         return Problem("gaps", message)
     # Each join clicks like an impact, and shifts the true impacts that follow it.
-    rate_hz = _rate_of(joins, channel.fs)
+    rate_hz = _rate_of(joins, fs)
     message += f"{_at_rate(rate_hz)}; {ADVICE}"
     return Problem("gaps", message, hides_faults=True, fakes_faults=True, repeats_hz=rate_hz)
+
+
+def _check_clock(losses: Losses) -> Problem | None:
+    if not losses.unevenness:
+        return None
+    cause = f"the time between samples varies by {losses.unevenness:.0%}"
+    if losses.unevenness <= HARMLESS_UNEVENNESS:
+        return Problem("gaps", f"{cause}, so they were resampled")
+    message = f"{cause}; record at a fixed rate"
+    return Problem("gaps", message, hides_faults=True, fakes_faults=losses.unevenness > MOST_UNEVEN)
 
 
 def _judge(kind: Kind, cause: str, indices: np.ndarray, total: int, fs: float | None) -> Problem:
