@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PARTS = ["vmd", "search", "diagnosis", "training", "reading", "scaling", "commands"]
+PARTS = ["vmd", "search", "diagnosis", "training", "reading", "scaling", "route", "commands"]
 
 failed = []
 for part in sys.argv[1:] or PARTS + ["gpu"] * bool(shutil.which("nvidia-smi")):

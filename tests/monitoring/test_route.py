@@ -160,6 +160,19 @@ def test_a_dead_sensor_is_not_green():
     assert {(one.priority, one.change) for one in found} == {("retake", "not_measured")}
 
 
+def test_a_recording_too_short_for_the_bearing_is_not_green():
+    bj.write_signal("short.mat", signal()[: FS // 6], fs=FS, signal_unit="g")
+    assert route("pump,DE,short.mat").priority == "retake"
+
+
+def test_advice_names_the_tables_column():
+    record("pump.mat")
+    Path("plant.csv").write_text("machine,point,files\npump,DE,pump.mat")
+    [pump] = bj.route("plant.csv")
+    assert pump.priority == "retake"
+    assert "the table's `rpm`" in pump.action
+
+
 def test_files_in_no_known_order_hide_no_fault():
     for name, size in (("before", 0), ("monday", 2.0), ("other", 0)):
         record(f"pump/{name}.mat", outer=size)

@@ -102,7 +102,7 @@ def _one_finding(group: Sequence[_Shown]) -> Shared:
 def _defects_at(point: PointCondition) -> list[_Defect]:
     """List what a point shows, with any unclear impacts, which may be a neighbour's defect."""
     trend = point.trend
-    if trend is None or point.verdict == "no_fault" or not is_alarm(point.priority):
+    if trend is None or not is_alarm(point.priority):
         return []
     sensors = filter(None, trend.snapshots[-1].indicators.values())
     kinds = dict.fromkeys([point.verdict, *(one.second for one in sensors if one.second)])
@@ -148,7 +148,7 @@ def _one_defect(group: Sequence[_Defect]) -> Shared:
     def size(defect: _Defect) -> float:
         return (defect.level or 0) if is_comparable else defect.high_frequency
 
-    # Impacts that are unclear do not fit their point's bearing, so they come from another.
+    # Unclear impacts do not fit their own point's bearing, so they come from another.
     source = max(group, key=lambda one: (one.kind in ALARMS, size(one)))
     others = [one for one in group if one is not source]
     fault = MachineFault(

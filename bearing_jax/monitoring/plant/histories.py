@@ -16,7 +16,7 @@ from bearing_jax.monitoring.chronology import with_dates
 from bearing_jax.monitoring.history import trend_of
 from bearing_jax.monitoring.plant.changes import date_of, has_grown, is_alarm
 from bearing_jax.monitoring.plant.results import BadFile
-from bearing_jax.monitoring.plant.table import PlantRow
+from bearing_jax.monitoring.plant.table import PlantRow, in_table_terms
 from bearing_jax.monitoring.results import Trend
 from bearing_jax.monitoring.series import split_series
 from bearing_jax.monitoring.snapshots import Snapshot
@@ -46,7 +46,9 @@ class History(NamedTuple):
     def bad_files(self) -> list[BadFile]:
         """Its files that could not be judged."""
         return [
-            BadFile(file=one.file or Path(one.name), time=date_of(one), error=one.error)
+            BadFile(
+                file=one.file or Path(one.name), time=date_of(one), error=in_table_terms(one.error)
+            )
             for one in self.snapshots
             if one.error
         ]

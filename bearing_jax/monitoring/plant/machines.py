@@ -68,10 +68,17 @@ def _marked_as_hearing(
     if not shown or not all(point.point in one.hearers for one in shown):
         return point
     source = next(one for one in points if one.point == shown[0].fault.point)
-    if urgency_of(point.priority) > urgency_of(source.priority):  # then there is more to it
+    if _has_more_than(point, source):
         return point
     action = f"It hears the fault at {source.point}; check it again once that is repaired."
     return point._replace(heard_from=source.point, action=action)
+
+
+def _has_more_than(point: PointCondition, source: PointCondition) -> bool:
+    """Say whether a point is worse than the source's fault can explain."""
+    is_shaking = point.zone in ("C", "D")
+    shakes_more = is_shaking and (point.velocity_mm_s or 0) > (source.velocity_mm_s or 0)
+    return shakes_more or urgency_of(point.priority) > urgency_of(source.priority)
 
 
 def _after_repairs(point: PointCondition, repairs: Mapping[str, datetime]) -> PointCondition:

@@ -8,24 +8,41 @@ from bearing_jax.monitoring.plant.changes import change_in, date_of, is_alarm
 from bearing_jax.monitoring.plant.histories import History
 from bearing_jax.monitoring.plant.results import PointCondition
 from bearing_jax.monitoring.plant.rounds import LastRound
+from bearing_jax.monitoring.plant.table import in_table_terms
 from bearing_jax.monitoring.results import Trend
 
 
 def condition_of(history: History, last_round: LastRound) -> PointCondition:
     """Give a point its priority and its change. What was not measured is never "ok"."""
+    point = _measured(history, last_round) if history.trend else _never_measured(history)
+    return point._replace(action=in_table_terms(point.action), reason=in_table_terms(point.reason))
+
+
+def awaiting_check(point: PointCondition, repair: datetime) -> PointCondition:
+    """Set aside what a point showed before a repair."""
+    return point._replace(
+        priority="retake",
+        action=f"Measure again, to check the repair of {repair:%Y-%m-%d}.",
+        change="repaired",
+        verdict="unclear",
+        reason=f"it has not been measured since the repair; before that, {point.reason}",
+        findings=[],
+    )
+
+
+def _measured(history: History, last_round: LastRound) -> PointCondition:
     trend = history.trend
-    if trend is None:
-        return _never_measured(history)
+    assert trend
     assert trend.limits
     point = PointCondition(
         point=history.row.point,
         priority=trend.priority,
-        action=trend.action.replace("with --replaced", "in the table"),
+        action=trend.action,
         change=change_in(trend.steps, trend.limits),
         date=date_of(trend.steps[-1]),
         verdict=_present_verdict(trend),
         status=trend.status,
-        reason=trend.reason,
+        reason=_reason(trend),
         zone=trend.zone,
         findings=trend.findings,
         velocity_mm_s=trend.velocity_mm_s,
@@ -43,18 +60,6 @@ def condition_of(history: History, last_round: LastRound) -> PointCondition:
             reason=f"{gap}; in {trend.steps[-1].name}, {point.reason}",
         )
     return point
-
-
-def awaiting_check(point: PointCondition, repair: datetime) -> PointCondition:
-    """Set aside what a point showed before a repair."""
-    return point._replace(
-        priority="retake",
-        action=f"Measure again, to check the repair of {repair:%Y-%m-%d}.",
-        change="repaired",
-        verdict="unclear",
-        reason=f"it has not been measured since the repair; before that, {point.reason}",
-        findings=[],
-    )
 
 
 def _never_measured(history: History) -> PointCondition:
@@ -79,9 +84,24 @@ def _never_measured(history: History) -> PointCondition:
 
 
 def _why_not_measured(history: History, last_round: LastRound) -> str | None:
-    if not history.flaw and last_round.has_missed(history.times):
+    if history.flaw:
+        return history.flaw
+    assert history.trend
+    last = history.trend.steps[-1]
+    if last.verdict is None and last.status == "too_few":
+        return f"{last.name} is too short to show a bearing defect, and has no history"
+    if last_round.has_missed(history.times):
         return f"it has no recording since {history.times[-1]:%Y-%m-%d}"
-    return history.flaw
+    return None
+
+
+def _reason(trend: Trend) -> str:
+    """With no trend to speak of, give the last recording's own reason."""
+    sensors = filter(None, trend.snapshots[-1].indicators.values())
+    own = next((one.reason for one in sensors if one.verdict == trend.steps[-1].verdict), None)
+    if trend.status != "too_few" or not own:
+        return trend.reason
+    return f"{own}; there are too few recordings for a trend"
 
 
 def _present_verdict(trend: Trend) -> Verdict:

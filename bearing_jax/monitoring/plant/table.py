@@ -131,6 +131,16 @@ def read_plant(
     return points
 
 
+def in_table_terms(message: str) -> str:
+    """Point to the table's column wherever a message advises the option of that name."""
+
+    def column_for(option: re.Match) -> str:
+        name = option["name"].replace("-", "_")
+        return f"the table's `{name}`" if name in COLUMNS else option[0]
+
+    return re.sub(r"(?<!\S)--(?P<name>[a-z-]+)(?: \(`\w+=` in Python\))?", column_for, message)
+
+
 def _rows_of(table: Path, defaults: Machine | None) -> list[TableRow]:
     if not table.is_file():
         raise FileError(f"{table}: {'it is a folder' if table.is_dir() else 'no such file'}")
