@@ -35,7 +35,7 @@ def motion_of(unit: str | None) -> Motion | None:
     """Look up a unit however it is spelt. Return None unless it is acceleration or velocity."""
     plain = re.sub(r"[\s^*']", "", (unit or "").casefold()).replace("sec", "s")
     plain = re.sub(r"[.·]?s(-2|⁻²)$|/s/s$|/s²$", "/s2", plain).replace("μ", "u")
-    return UNITS.get("g" if plain == "gs" else plain)
+    return UNITS.get("g" if plain in ("gs", "g-s") else plain)
 
 
 def volts_in(unit: str | None) -> float | None:

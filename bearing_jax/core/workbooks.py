@@ -33,7 +33,7 @@ def sheets_of(path: Path, max_bytes: int) -> Iterator[tuple[str, Rows]]:
             for sheet in book.sheets_metadata:
                 is_shown = sheet.visible == calamine.SheetVisibleEnum.Visible
                 if is_shown and sheet.typ == calamine.SheetTypeEnum.WorkSheet:
-                    cells = book.get_sheet_by_name(sheet.name)
+                    cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
                     yield sheet.name, cells.to_python(skip_empty_area=False)
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise FileError(

@@ -138,7 +138,7 @@ def read_clock(
     stated_step = 1 / (stated_fs * scale) if stated_fs and scale else None
     spacing = spacing_of(times, stated_step)
     if spacing is None:
-        times = _unwrapped(_without_blanks(name, times, notices))
+        times = _steadied(_unwrapped(_without_blanks(name, times, notices)))
         spacing = spacing_of(times, stated_step)
     if spacing is None or spacing.step <= 0:
         return Clock(fs=None, notices=[f"`{name}` does not rise steadily, so it gives no rate"])
@@ -230,6 +230,13 @@ def _unwrapped(times: np.ndarray) -> np.ndarray:
         if 0.8 * size < -steps.min() < size and np.ptp(times) < size:
             return np.unwrap(times, period=size)
     return times
+
+
+def _steadied(times: np.ndarray) -> np.ndarray:
+    """A stamp that is only a little earlier than the one before is jitter, not disorder."""
+    steadied = np.maximum.accumulate(times)
+    half_step = (times[-1] - times[0]) / len(times) / 2
+    return steadied if np.max(steadied - times) < half_step else times
 
 
 def _counter_knows_better(counted: np.ndarray, timed: np.ndarray | None) -> bool:

@@ -13,6 +13,7 @@ CHUNK = 2**15  # steps that stay in the processor's cache
 GAP_STEPS = 1.5  # a step this many times the usual one may be a gap
 FEWEST_STEPS = 12  # fewer show no pattern
 NEAR = 0.25  # of a step: how far from a whole number of steps a time may lie
+FAR = 0.4  # of a step: from here, one step alone does not show how many it is
 NEAR_SHARE = 0.7  # of the steps that must be that near
 SHORT_SHARE = 0.05  # of the steps that may be under half the usual one
 SLIGHT_JITTER = 0.08  # of a step
@@ -135,11 +136,11 @@ def _with_losses(times: np.ndarray, steps: np.ndarray) -> Spacing | None:
     if is_near[usual].mean() < NEAR_SHARE or np.mean(ratios <= 0.5) > SHORT_SHARE:
         return None
     jitter = misses[usual].std()
-    if jitter > SLIGHT_JITTER and usual.mean() < 0.5:  # so loose a grid fits any times
+    if (jitter > SLIGHT_JITTER or is_one_tick) and usual.mean() < 0.5:  # any times would fit
         return None
-    if jitter > max(SLIGHT_JITTER, 0.6 * rounding) and _adds_up(misses[usual]):
+    if jitter > max(SLIGHT_JITTER, 0.6 * rounding) and _adds_up(misses[ratios < WINDOW / 8]):
         return None
-    if jitter > SLIGHT_JITTER or steps.min() < step / 2:
+    if np.abs(misses[usual]).max() > FAR or steps.min() < step / 2:
         positions = _tracked_positions(times / step)
     else:
         positions = _rounded_positions(steps, step)
@@ -167,16 +168,14 @@ def _rounding_period(ticks: np.ndarray) -> float | None:
     return 0.0 if apart.std() <= max(0.6, 0.15 * apart.mean()) else None
 
 
-def _rounded_or_lost(
-    times: np.ndarray, steps: np.ndarray, tick: float, period: float
-) -> Spacing | None:
+def _rounded_or_lost(times: np.ndarray, steps: np.ndarray, tick: float, period: float) -> Spacing:
     """Times in ms look the same at 900 Hz as at 1,000 Hz with every tenth sample lost."""
+    rounded = _loosely_stamped(times, steps, longest=2 * tick)
     if not period:
-        return None
+        return rounded
     lost = _on_grid(times, _rounded_positions(steps, tick))
     if tick > 1:  # the column had finer digits to round to
         return lost
-    rounded = _loosely_stamped(times, steps)
     if period >= SHORTEST_LOSS_PERIOD:
         return lost._replace(rival_step=rounded.step)
     return rounded._replace(rival_step=lost.step)
@@ -212,22 +211,23 @@ def _on_grid(times: np.ndarray, positions: np.ndarray) -> Spacing:
     return best._replace(positions=positions)
 
 
-def _loosely_stamped(times: np.ndarray, steps: np.ndarray) -> Spacing:
+def _loosely_stamped(times: np.ndarray, steps: np.ndarray, longest: float = 0) -> Spacing:
     """For times that are coarse or jitter too much to show single lost samples."""
     index = np.arange(len(times))
     changes = np.flatnonzero(steps) + 1
     # Coarse stamps are exact only where they change.
     points = changes if 2 * len(changes) < len(steps) else index
-    longest = _longest_usual(steps[changes - 1])
+    longest = longest or _longest_usual(steps[changes - 1])
     gaps, lost = _lasting_gaps(times, points, np.flatnonzero(steps > GAP_STEPS * longest) + 1)
     found = _fit(points, times[points], np.searchsorted(points, gaps))
     if found.step <= 0:
         return Spacing(times[-1] / len(steps), longest)
+    latest = np.delete(steps, gaps - 1).max(initial=longest)  # a stall that was caught up counts
     if len(changes) < len(steps):
         steps = np.diff(np.interp(index, changes, times[changes]))
         steps[: changes[0]] = steps[changes[-1] :] = found.step
     usual = steps[steps <= GAP_STEPS * longest]
-    if found.scatter > longest and _adds_up(usual) and _wander(usual) > SLIGHT_WANDER:
+    if found.scatter > latest and _adds_up(usual) and _wander(usual) > SLIGHT_WANDER:
         step = float(usual.mean())
         return Spacing(step, 0.0, np.append(0, np.cumsum(steps)) / step)
     if not len(gaps):

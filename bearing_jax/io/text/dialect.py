@@ -170,12 +170,26 @@ def _first_row(lines: list[str], dialect: Dialect, kinds: str) -> int:
     start = next((i for i, line in enumerate(lines) if fits(line)), None)
     if start is None:
         raise FileError("its rows do not share one layout")
+    start = _past_settings(lines, dialect, kinds, start)
     above = [cell for cell in dialect.split(lines[start - 1]) if cell] if start else []
     named_already = len(above) == len(kinds) > 1
     if not named_already and _numbers_the_columns(dialect, lines[start : start + 20]):
         return start + 1
     while start and damaged(lines[start - 1]):
         start -= 1
+    return start
+
+
+def _past_settings(lines: list[str], dialect: Dialect, kinds: str, start: int) -> int:
+    """One row of numbers above the header is the values of some settings."""
+    following = [i for i in range(start + 1, min(start + 8, len(lines))) if dialect.kinds(lines[i])]
+    for index in following:
+        row = dialect.kinds(lines[index])
+        if "s" not in row or row.startswith(("n", "t")):
+            break
+        is_header = row == "s" * len(kinds) and (len(kinds) > 1 or index > start + 1)
+        if is_header and start and lines[index] != lines[start - 1]:
+            return _first_row(lines[index:], dialect, kinds) + index
     return start
 
 
