@@ -1,4 +1,4 @@
-"""Long recordings, folders of many lengths, and long trends, through the commands."""
+"""Long recordings and folders of many lengths, through the commands."""
 
 import tempfile
 from functools import partial
@@ -50,15 +50,6 @@ def many_lengths(folder):
         )
 
 
-def long_trends(folder):
-    table("Snapshots of 1 s, two sensors", "trend (s)", "Memory (GiB)", "Again (s)")
-    for count in (10, 100, 1000):  # the first fills the cache of compiled code
-        bj.write_history(folder / f"days{count}", days=count, seconds=1)
-        line = ["trend", f"days{count}", "--bearing", "6205"]
-        (time, peak), (again, _) = (command(line, folder / "cache", folder) for _ in range(2))
-        row(count, f"{time:.1f}", f"{peak:.2f}", f"{again:.1f}")
-
-
-for part in (long_recordings, many_lengths, long_trends):
+for part in (long_recordings, many_lengths):
     with tempfile.TemporaryDirectory() as temporary:
         part(Path(temporary))

@@ -129,7 +129,7 @@ def sound():
 
 
 def ratios():
-    """Work out `SIMULATED`."""
+    """Work out the middle and the top of `SIMULATED`."""
     found = []
     for seed in range(FAILURES):
         snapshots, times = failing_history(seed)

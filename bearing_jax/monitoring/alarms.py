@@ -259,9 +259,11 @@ class Monitor:
         alarm.highest_db = np.fmax(alarm.highest_db, now_db)
         before_db = alarm.latest_db
         alarm.latest_db = np.where(np.isnan(now_db), before_db, now_db)
-        is_halved = (before_db - now_db >= RESIDUE_DB) & (2 * now_db <= before_db)
+        heights_db = np.where(alarm.indicators, np.nan_to_num(alarm.highest_db), -np.inf)
+        lead = int(heights_db.argmax())
+        has_dropped = before_db[lead] - now_db[lead] >= max(RESIDUE_DB, heights_db[lead] / 3)
         is_gone = self.history[max(len(self.history) - 2, 0)].named & ~self.history[-1].clear
-        if ((is_halved | is_gone) & alarm.indicators).any():
+        if has_dropped or (is_gone & alarm.indicators).any():
             alarm.dropped = len(self.history) - 1
         return float(np.fmax.reduce((alarm.highest_db - now_db)[alarm.indicators], initial=0))
 

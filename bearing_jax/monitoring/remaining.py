@@ -33,8 +33,9 @@ class Ratios(NamedTuple):
         return Remaining(*(ratio * forecast for ratio in self))
 
 
-# From simulated failures, by `experiments/trends.py ratios`.
-SIMULATED = Ratios(low=0.05, median=0.6, high=6.0)
+# The last two are from simulated failures, by `experiments/trends.py ratios`. A real bearing can
+# also break at any moment before its forecast, so one in twenty do in the first twentieth of it.
+SIMULATED = Ratios(low=0.05, median=0.67, high=4.8)
 
 
 def forecast(monitor: Monitor, limits: Limits) -> float | None:

@@ -69,7 +69,9 @@ def alarm_priority(monitor: Monitor, by_level: Priority, doubling_time: float | 
     signs: list[Priority] = ["watch", by_level]
     if max(rises_db.values(), default=0) >= STEEP_DB:
         signs.append("plan")
-    if not monitor.history[-1].indicators.readings.calibrated:
+    # With no unit, or no lines to say what a high level is, the rise says how far it has gone.
+    is_unexplained = by_level == "plan" and not alarm.defect
+    if is_unexplained or not monitor.history[-1].indicators.readings.calibrated:
         overall = [rise for column, rise in rises_db.items() if IS_OVERALL[column]]
         signs.append(priority_of_rise(10 ** (max(overall, default=0) / 20)))
     priority = most_urgent(signs)
