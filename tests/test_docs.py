@@ -56,6 +56,7 @@ def anchors_of(page):
         "files",
         "diagnosis",
         "condition",
+        "trends",
         "engineer",
         "route",
         "researcher",

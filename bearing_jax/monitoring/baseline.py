@@ -83,13 +83,12 @@ class Comparison(NamedTuple):
 
     Attributes:
         baseline_db: The baseline, with an allowance for the difference in speed.
-        limit_db: The level over which an indicator is high, with an allowance for load.
+        limit_db: The level over which an indicator is raised, with an allowance for load.
         rise_db: How far it lies over the baseline. NaN if the two cannot be compared.
         residue_db: The same, were the machine as fast and as loud as in the baseline. It tells
             a repair from a quiet day.
-        high: Whether it is over its limit.
-        stirring: Whether it is half way there. An alarm is dated from the start of such a run.
-        raised: Whether it is high, and that matters: it is not trifling, and a fault's lines show.
+        stirring: Whether it is near its limit. An alarm is dated from the start of such a run.
+        raised: Whether it is over its limit. A line must also stand clear of the noise.
         load_db: The median rise of the bands.
         spread_db: The baseline's standard deviation.
         members: The number of snapshots that the baseline rests on.
@@ -100,7 +99,6 @@ class Comparison(NamedTuple):
     limit_db: np.ndarray
     rise_db: np.ndarray
     residue_db: np.ndarray
-    high: np.ndarray
     stirring: np.ndarray
     raised: np.ndarray
     load_db: float
@@ -158,20 +156,20 @@ class Baseline:
         new_lines = seen.clear & ~reference.often_clear
         margin_db = np.where(new_lines, LEAST_MARGINS_DB, reference.margin_db)
         limit_db = reference.highest_db + margin_db + allowance_db
-        high = seen.levels_db > limit_db
-        significant = _is_significant(seen, reference, limits)
-        matters = np.where(IS_LINE, seen.named | new_lines, significant)
+        readings = seen.indicators.readings
+        limit_db = np.maximum(limit_db, _least_levels(reference, readings, limits))
+        lines_show = np.where(IS_LINE, seen.named | new_lines, True)
+        lines_show[COLUMNS["one_x"]] = readings.table.is_line[0]
         # A fault named where the baseline had no lines is a rise, however much noise covers it.
         appeared = seen.named & ~reference.ever_named & ~reference.often_clear
         quieter_db = min(load_db + LOAD_DB, 0) * ~IS_SHAPE
         return Comparison(
             baseline_db=reference.highest_db,
-            limit_db=reference.highest_db + reference.margin_db + allowance_db,
+            limit_db=limit_db,
             rise_db=rise_db,
             residue_db=seen.levels_db - reference.lowest_db - quieter_db,
-            high=high | appeared,
             stirring=(seen.levels_db > limit_db - margin_db / 2) | new_lines | appeared,
-            raised=(high & matters) | appeared,
+            raised=((seen.levels_db > limit_db) & lines_show) | appeared,
             load_db=load_db,
             spread_db=reference.spread_db,
             members=max(reference.members, FEWEST_MEMBERS * self.is_fixed),
@@ -236,15 +234,10 @@ def _median(rows: np.ndarray) -> np.ndarray:
     return (ordered[(counts - 1) // 2, columns] + ordered[counts // 2, columns]) / 2
 
 
-def _is_significant(seen: Observation, reference: _Reference, limits: Limits) -> np.ndarray:
+def _least_levels(reference: _Reference, readings: Readings, limits: Limits) -> np.ndarray:
     """A faint band, or a small velocity, may double without meaning anything."""
-    readings = seen.indicators.readings
-    significant = ~IS_BAND | (seen.levels_db > reference.whole_db + in_db(LEAST_BAND_SHARE))
-    velocity, one_x = COLUMNS["velocity"], COLUMNS["one_x"]
-    overall_before, one_x_before = 10 ** (reference.highest_db[[velocity, one_x]] / 20)
-    least = (
-        limits.significant_mm_s if readings.calibrated else LEAST_VELOCITY_SHARE * overall_before
-    )
-    significant[velocity] = readings.velocity - overall_before >= least
-    significant[one_x] = readings.one_x - one_x_before >= least and readings.table.is_line[0]
-    return significant
+    least_db = np.where(IS_BAND, reference.whole_db + in_db(LEAST_BAND_SHARE), -np.inf)
+    velocities = 10 ** (reference.highest_db[IS_VELOCITY] / 20)  # the overall one comes first
+    change = limits.significant_mm_s if readings.calibrated else LEAST_VELOCITY_SHARE * velocities[0]
+    least_db[IS_VELOCITY] = 20 * np.log10(velocities + change)
+    return least_db

@@ -37,11 +37,12 @@ def with_dates(
     from_names: dict[int, WrittenDate] = {}
     from_headers: dict[int, WrittenDate] = {}
     for index, (one, own, name) in enumerate(zip(snapshots, inside, named, strict=True)):
-        header = find_date(own) if isinstance(own, str) else None
-        is_settled_by_name = header and name and len(set(name.readings.values())) == 1
+        header = find_date(one.date_text or "")
+        is_settled_by_name = name and not one.time and len(set(name.readings.values())) == 1
         if name and (not own or days_sharing[own] > 1 or is_settled_by_name):
             from_names[index] = name
-        elif header and one.time is None:
+            dated[index] = one._replace(time=None)
+        elif header:  # one that is clear already helps to settle the others
             from_headers[index] = header
 
     settled: DateOrder | None = None
@@ -49,7 +50,7 @@ def with_dates(
         times, order = settle_dates(list(written.values()), date_order)
         settled = order or settled
         for index, time in zip(written, times, strict=True):
-            dated[index] = dated[index]._replace(time=time)
+            dated[index] = dated[index]._replace(time=dated[index].time or time)
     return dated, date_order or settled
 
 

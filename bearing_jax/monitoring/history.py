@@ -20,7 +20,7 @@ from bearing_jax.monitoring.point import STATUSES, PointHistory, follow_point, g
 from bearing_jax.monitoring.remaining import SIMULATED, Ratios
 from bearing_jax.monitoring.results import ChannelTrend, Trend
 from bearing_jax.monitoring.screening import Diagnose, with_diagnoses
-from bearing_jax.monitoring.series import Series, one_series, split_series
+from bearing_jax.monitoring.series import Series, in_order_of_name, one_series, split_series
 from bearing_jax.monitoring.snapshots import Snapshot
 
 Replaced = DateLike | float | Iterable[DateLike | float] | None
@@ -43,7 +43,7 @@ def trend_of(
     """Put snapshots in order, and judge each by those before it.
 
     Args:
-        snapshots: One or more, in the natural order of their names.
+        snapshots: One or more.
         machine: What is known of the machine.
         replaced: When it was repaired.
         date_order: "dmy", "mdy" or "ymd", if the user knows.
@@ -64,7 +64,7 @@ def trend_of(
     if as_given:
         all_series = [one_series(snapshots, as_given=True)]
     else:
-        snapshots, date_order = with_dates(snapshots, date_order)
+        snapshots, date_order = with_dates(in_order_of_name(snapshots), date_order)
         all_series = split_series(snapshots)
     repairs = _repair_times(replaced, snapshots, date_order)
     if diagnose:

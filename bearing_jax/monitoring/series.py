@@ -1,5 +1,6 @@
 """The measuring points of one folder, told apart by their files' names, each in order of time."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,12 +10,13 @@ from typing import NamedTuple
 
 from bearing_jax.core.errors import InputError
 from bearing_jax.io.dates import find_date
+from bearing_jax.io.folders import natural_key
 from bearing_jax.monitoring.chronology import seconds_at
 from bearing_jax.monitoring.snapshots import Snapshot
 
 ENDING = re.compile(r"\.[A-Za-z]\w*( #\d+)?$")
 COPY_MARK = re.compile(r"(?i)^copy of |[-_ ]*(copy|kopie|copie|copia)\b( \d+)?| ?\(\d+\)$")
-GAPS = re.compile(r"[-_. ]+")
+GAPS = re.compile(r"[-_. /]+")
 NUMBER = re.compile(r"\d+")
 POSITION = re.compile(r"(?i)(?<![a-z0-9])(?:[mpf]?(?:n|o)?de[hva]?|[mpf]?[io]b[hva]?)(?![a-z0-9])")
 
@@ -37,6 +39,18 @@ class Series(NamedTuple):
         return f"_{self.name}_" in f"_{_stem(name, -1)}_" or any(
             one.name == name for one in self.snapshots
         )
+
+
+def in_order_of_name(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
+    """Sort files' snapshots with 2 before 10. Files in several folders are named with those."""
+    folders = [one.file.absolute().parent for one in snapshots if one.file]
+    if len(folders) == len(snapshots) and len(set(folders)) > 1:
+        common = os.path.commonpath(folders)
+        snapshots = [
+            one._replace(name=(folder.relative_to(common) / one.name).as_posix())
+            for one, folder in zip(snapshots, folders, strict=True)
+        ]
+    return sorted(snapshots, key=lambda one: natural_key(one.name))
 
 
 def split_series(snapshots: Sequence[Snapshot]) -> list[Series]:

@@ -43,7 +43,7 @@ class Snapshot(NamedTuple):
         rpm: The shaft's speed.
         verdict: The recording's verdict, as in `Diagnosis`. None if only levels were measured.
         error: Why it could not be used at all, if it could not.
-        date_text: A date from inside the file whose day and month are still to be settled.
+        date_text: The date inside the file as it is written, which may need settling.
         fingerprint: Where its peaks lie, which a copy in any format shares.
         position: The index of its file or signal among those that were given.
     """

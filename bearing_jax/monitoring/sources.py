@@ -74,13 +74,17 @@ class Source:
         return snapshots
 
     def diagnose(self, screened: Sequence[Snapshot]) -> list[Snapshot]:
-        """Measure some snapshots again, in full. They keep their times."""
+        """Measure some snapshots again, in full. They keep their names and times."""
+        if not self.count:  # a generator's are all measured in full at once
+            return list(screened)
         positions = sorted({one.position for one in screened})
         numbered = ((position, self.items[position]) for position in positions)
         found = self._measured(numbered, len(positions), "diagnosis", levels_only=False)
         by_place = {(one.position, one.name): one for one in found}
+        again = (by_place.get((one.position, Path(one.name).name), one) for one in screened)
         return [
-            by_place.get((one.position, one.name), one)._replace(time=one.time) for one in screened
+            full._replace(name=one.name, time=one.time)
+            for full, one in zip(again, screened, strict=True)
         ]
 
     def alongside(self, given: Any) -> "Source":

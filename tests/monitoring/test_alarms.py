@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from monitoring.histories import DAY, FS, RPM, alarms, follow, reading, readings
 
 import bearing_jax as bj
 from bearing_jax.core.priorities import urgency_of
 from bearing_jax.core.recording import Channel, Recording
-from tests.monitoring.histories import DAY, FS, RPM, alarms, follow, reading, readings
 
 
 def test_indicators_are_in_mm_s_and_g():

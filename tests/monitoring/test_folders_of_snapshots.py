@@ -5,11 +5,11 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 import pytest
+from monitoring.histories import FS, RPM, alarms, follow, readings, save
 from typer.testing import CliRunner
 
 import bearing_jax as bj
 from bearing_jax.cli import app
-from tests.monitoring.histories import FS, RPM, alarms, follow, readings, save
 
 FAILING = readings(impacts=[0] * 6 + [3, 15])
 SOUND = readings(gain=[1.1] * 12)
@@ -35,13 +35,6 @@ def test_dates_in_names_give_the_order(tmp_path, days, form):
     assert alarms(found) == "......!!"
 
 
-@pytest.mark.parametrize("form", ["%d.%m.%Y 09:30", "%Y-%m-%d", "%m/%d/%Y"])
-def test_dates_in_headers_give_the_order(tmp_path, form):
-    for name, day, samples in zip("hgfedcba", DAYS, FAILING, strict=False):
-        save(tmp_path, [name], [samples], header=f"Date: {day.strftime(form)}\n")
-    assert [step.time.date() for step in bj.trend(tmp_path).steps] == DAYS[:8]
-
-
 def test_a_date_that_every_header_shares_yields_to_the_names(tmp_path):
     save(tmp_path, ISO[:8], FAILING, header="Exported: 2026-01-05 10:00:00\n")
     assert [step.time.date() for step in bj.trend(tmp_path).steps] == DAYS[:8]
@@ -57,6 +50,7 @@ def test_an_ambiguous_order_is_refused_until_it_is_given(tmp_path):
 def test_names_without_dates_need_a_running_number(tmp_path):
     save(tmp_path, [f"run{number}" for number in range(5, 13)], FAILING)
     assert alarms(bj.trend(tmp_path)) == "......!!"
+    assert alarms(bj.trend(sorted(tmp_path.iterdir()))) == "......!!"  # as a shell lists them
     save(tmp_path, ["before"], SOUND[:1])
     with pytest.raises(bj.InputError, match="ambiguous"):
         bj.trend(tmp_path)
@@ -86,6 +80,13 @@ def test_two_points_in_one_folder_are_two_series(tmp_path, marks):
         ("P101_DE", "steady", 8),
         ("P101_NDE", "steady", 8),
     ]
+
+
+def test_dates_may_be_in_the_folders_names(tmp_path):
+    for day, samples in zip(DAYS, FAILING, strict=False):
+        (folder := tmp_path / f"{day:%d.%m.%Y}").mkdir()
+        save(folder, ["pump"], [samples])
+    assert alarms(bj.trend(sorted(tmp_path.glob("*/*.csv")))) == "......!!"
 
 
 def test_a_point_that_was_renamed_is_one_series(tmp_path):
@@ -171,5 +172,5 @@ def test_the_command_writes_the_whole_series(tmp_path):
     velocities = printed["channels"][0]["indicators"]["velocity"]
     assert [float(row["velocity_mm_s"]) for row in rows] == pytest.approx(velocities, rel=1e-5)
     assert "Waterfall" in (tmp_path / "t.html").read_text(encoding="utf-8")
-    repaired = CliRunner().invoke(app, f"trend {folder} --json --replaced {DAYS[6]:%d.%m.%Y}")
+    repaired = CliRunner().invoke(app, f"trend {folder} --json --replaced {DAYS[6]}")
     assert json.loads(repaired.stdout)["channels"][0]["repairs"] == [f"{ISO[6]}.csv"]

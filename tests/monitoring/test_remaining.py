@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from monitoring.histories import DAY, follow, readings
 
 import bearing_jax as bj
-from tests.monitoring.histories import DAY, follow, readings
 
 
 def failing(count, last_g=3.0):
@@ -11,7 +11,9 @@ def failing(count, last_g=3.0):
 
 
 def test_an_exponential_gives_its_doubling_time_and_its_forecast():
-    found = follow(failing(14, last_g=1.5), days=10, peak_limits=(100, 200), velocity_limits=(100, 200, 300))
+    found = follow(
+        failing(14, last_g=1.5), days=10, peak_limits=(100, 200), velocity_limits=(100, 200, 300)
+    )
     assert found.doubling_time == pytest.approx(30 * DAY, rel=0.25)
     # The high band holds 5/6 of the power, and fails at twice its danger level of 3 g.
     doublings = np.log2(6 / (1.5 * (5 / 6) ** 0.5))
