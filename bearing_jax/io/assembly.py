@@ -47,7 +47,7 @@ def assemble(contents: Contents, options: ReadingOptions) -> Recording:
     rpm, timestamp = contents.rpm or _speed_in(channels), contents.timestamp
     facts = {"rpm": rpm, "timestamp": timestamp}
     sources = {name: fact.source for name, fact in facts.items() if fact}
-    if contents.date_text and not timestamp:
+    if contents.date_text:
         sources["date_text"] = contents.date_text
     return Recording(
         source="",

@@ -27,14 +27,15 @@ def _is_hidden(name: str) -> bool:
     return name.startswith((".", "__MACOSX", "~$"))  # the last is an open workbook's lock
 
 
+def natural_key(path: str | Path) -> list[int | str]:
+    """Sort 2.mat before 10.mat."""
+    parts = re.split(r"(\d+)", str(path))  # every other part is a number
+    return [int(part) if i % 2 else part.casefold() for i, part in enumerate(parts)]
+
+
 def in_natural_order(paths: Iterable[Path]) -> list[Path]:
-    """Sort 2.mat before 10.mat, and drop hidden files, such as those that macOS leaves."""
-
-    def key(path: Path) -> list[int | str]:
-        parts = re.split(r"(\d+)", str(path))  # every other part is a number
-        return [int(part) if i % 2 else part.casefold() for i, part in enumerate(parts)]
-
-    return sorted((path for path in paths if not _is_hidden(path.name)), key=key)
+    """Sort by `natural_key`, and drop hidden files, such as those that macOS leaves."""
+    return sorted((path for path in paths if not _is_hidden(path.name)), key=natural_key)
 
 
 class Listing(NamedTuple):

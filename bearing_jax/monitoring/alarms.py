@@ -96,7 +96,7 @@ class Monitor:
         seconds: When each was taken, or NaN.
         comparisons: Each against the baseline of its day, if there was one.
         alarm: The alarm that stands, if any.
-        suspended: An alarm that seems to be repaired, until further snapshots confirm it.
+        suspended: An alarm that seems to be repaired, until the next snapshot confirms it.
         repairs: The index of the first snapshot after each repair.
         repaired: Whether the latest snapshot made a repair known.
     """
@@ -149,7 +149,7 @@ class Monitor:
 
         is_trusted = not (seen.indicators.is_flawed or seen.indicators.has_lone_knock)
         if compared:
-            self._look_for_rise(seen, compared, is_trusted)
+            self._look_for_rise(seen, compared, limits, is_trusted)
         else:
             self._reset_runs()
         if compared and not seen.indicators.is_flawed:
@@ -186,14 +186,17 @@ class Monitor:
         levels_db = np.array(rises) + latest.baseline_db[column]
         return fit_growth(np.array(self.seconds[window]), levels_db)
 
-    def _look_for_rise(self, seen: Observation, compared: Comparison, is_trusted: bool) -> None:
+    def _look_for_rise(
+        self, seen: Observation, compared: Comparison, limits: Limits, is_trusted: bool
+    ) -> None:
         index = len(self.history) - 1
         # What was not measured, or may be a knock's doing, neither adds to a run nor ends it.
         counts = ~IS_LINE | (seen.indicators.verdict is not None)
         if seen.indicators.has_lone_knock:
             counts &= ~FEELS_A_KNOCK
         raised = compared.raised & counts
-        steep = raised & (compared.rise_db >= STEEP_DB) & ~IS_SHAPE
+        over_alert, over_danger = _over_fixed_limits(seen, limits)
+        steep = raised & ((compared.rise_db >= STEEP_DB) | over_alert) & ~IS_SHAPE
         self._raised_run = np.where(counts, (self._raised_run + 1) * raised, self._raised_run)
         self._steep_run = np.where(counts, (self._steep_run + 1) * steep, self._steep_run)
         is_low = (counts & ~compared.stirring) | (~counts & (self._stirring_since == index))
@@ -203,11 +206,16 @@ class Monitor:
         # A few stray knocks lift the peak alone, so a short rise must hold some energy too.
         if (steep & ~IS_SPIKY).any():
             lasting |= (self._steep_run >= 2) & IS_OVERALL
-            lasting |= steep & (compared.rise_db >= JUMP_DB) & is_trusted
-        lasting &= raised
+            lasting |= steep & ((compared.rise_db >= JUMP_DB) | over_danger) & is_trusted
+        self._keep_alarm(lasting & raised, raised)
+
+    def _keep_alarm(self, lasting: np.ndarray, raised: np.ndarray) -> None:
+        index = len(self.history) - 1
         if self.suspended and (raised & self.suspended.indicators).any():
-            self.alarm, self.suspended = self.suspended, None
-            self.repairs.pop()
+            verdict = self.history[-1].indicators.verdict
+            if verdict not in FAULTS or self.suspended.fault in (None, verdict):
+                self.alarm, self.suspended = self.suspended, None
+                self.repairs.pop()
         may_alarm = index >= FEWEST_MEMBERS or self.baseline.is_fixed
         if lasting.any() and may_alarm and not self.alarm:
             self.suspended = None  # what rises now is another fault
@@ -243,10 +251,12 @@ class Monitor:
         if self.alarm and not self._sound_run and index > self.alarm.dropped + RUNNING_IN:
             return
         self._sound_run.append(index)
-        if len(self._sound_run) >= PERSISTENCE:
-            was_known = self.suspended is not None
+        was_known = self.suspended is not None
+        if was_known or len(self._sound_run) >= PERSISTENCE:
             first = self.repairs.pop() if was_known else self._sound_run[0]
-            self._start_again(first, Baseline(self.history[one] for one in self._sound_run))
+            # The old baseline makes up the number, so that no new fault can enter meanwhile.
+            members = [self.history[one] for one in self._sound_run] + self.baseline.members
+            self._start_again(first, Baseline(members[:FEWEST_MEMBERS]))
             self.repaired = not was_known
         elif self.alarm and drop_db >= PLAIN_DROP_DB and self._may_have_stopped():
             self.alarm, self.suspended = None, self.alarm
@@ -291,6 +301,18 @@ class Monitor:
         self.baseline = baseline
         self.repaired = True
         self._reset_runs()
+
+
+def _over_fixed_limits(seen: Observation, limits: Limits) -> np.ndarray:
+    """Mark the overall levels past their alert level, and past their danger level, in two rows.
+
+    The levels of a snapshot that is too short to diagnose scatter too widely to count.
+    """
+    bounds = np.full((2, len(NAMES)), np.inf)
+    if seen.indicators.readings.calibrated and seen.indicators.verdict:
+        pairs = limits.velocity_mm_s[1:], limits.high_frequency_g, limits.peak_g
+        bounds[:, IS_OVERALL] = np.transpose(pairs)
+    return 10 ** (seen.levels_db / 20) >= bounds
 
 
 def _is_ordinary(compared: Comparison | None) -> bool:

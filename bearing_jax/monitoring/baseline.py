@@ -238,6 +238,8 @@ def _least_levels(reference: _Reference, readings: Readings, limits: Limits) -> 
     """A faint band, or a small velocity, may double without meaning anything."""
     least_db = np.where(IS_BAND, reference.whole_db + in_db(LEAST_BAND_SHARE), -np.inf)
     velocities = 10 ** (reference.highest_db[IS_VELOCITY] / 20)  # the overall one comes first
-    change = limits.significant_mm_s if readings.calibrated else LEAST_VELOCITY_SHARE * velocities[0]
+    change = (
+        limits.significant_mm_s if readings.calibrated else LEAST_VELOCITY_SHARE * velocities[0]
+    )
     least_db[IS_VELOCITY] = 20 * np.log10(velocities + change)
     return least_db

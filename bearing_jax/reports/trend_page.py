@@ -105,7 +105,9 @@ def _evidence(found: Trend, channel: ChannelTrend) -> Diagnosis | None:
     steps = [step for step in channel.steps if step.verdict]
     naming = [step for step in steps if step.verdict == channel.fault]
     files = {
-        one.name: one.file for one in found.snapshots if one.file and one.name.endswith(one.file.name)
+        one.name: one.file
+        for one in found.snapshots
+        if one.file and one.name.endswith(one.file.name)
     }
     if not steps or (file := files.get((naming or steps)[-1].name)) is None:
         return None

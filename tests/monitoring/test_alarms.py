@@ -66,6 +66,10 @@ def test_a_level_that_fades_keeps_its_alarm_and_its_priority():
     assert "no repair is known" in found.reason
 
 
+def test_a_rise_into_zone_d_needs_no_second_reading():
+    assert alarms(follow(readings(mm_s=[2] * 6 + [5], seconds=1))) == "......!"
+
+
 def test_a_knock_raises_no_alarm():
     snapshots = readings(impacts=[0] * 12)
     snapshots[[5, 7, 8], 900] += 20

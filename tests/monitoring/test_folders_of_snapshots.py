@@ -35,6 +35,13 @@ def test_dates_in_names_give_the_order(tmp_path, days, form):
     assert alarms(found) == "......!!"
 
 
+@pytest.mark.parametrize("form", ["%d.%m.%Y 09:30", "%Y-%m-%d", "%m/%d/%Y"])
+def test_dates_in_headers_give_the_order(tmp_path, form):
+    for name, day, samples in zip("hgfedcba", DAYS, FAILING, strict=False):
+        save(tmp_path, [name], [samples], header=f"Date: {day.strftime(form)}\n")
+    assert [step.time.date() for step in bj.trend(tmp_path).steps] == DAYS[:8]
+
+
 def test_a_date_that_every_header_shares_yields_to_the_names(tmp_path):
     save(tmp_path, ISO[:8], FAILING, header="Exported: 2026-01-05 10:00:00\n")
     assert [step.time.date() for step in bj.trend(tmp_path).steps] == DAYS[:8]
