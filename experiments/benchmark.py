@@ -5,7 +5,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-PARTS = ["vmd", "search", "diagnosis", "training", "reading", "scaling", "route", "commands"]
+PARTS = [
+    "vmd",
+    "toolbox",
+    "first_run",
+    "search",
+    "diagnosis",
+    "training",
+    "reading",
+    "scaling",
+    "route",
+    "commands",
+]
 
 failed = []
 for part in sys.argv[1:] or PARTS + ["gpu"] * bool(shutil.which("nvidia-smi")):

@@ -17,6 +17,8 @@ LINES = [
     "simulate -o x.mat --seconds {seconds}",
     "inspect x.mat",
     "denoise x.mat -o clean.mat",
+    "decompose x.mat -o modes.mat",
+    "decompose x.mat -o modes.mat --method svmd",
     "diagnose x.mat --bearing 6205",
     "diagnose x.mat --bearing 6205 --report x.html",
     "trend days --bearing 6205 --fresh",

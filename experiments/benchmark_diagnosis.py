@@ -3,20 +3,11 @@
 from functools import partial
 
 import numpy as np
-import scipy.fft
-import scipy.signal
-from timing import first_and_warm, row, table
+from timing import first_and_warm, plain_envelope_spectrum, row, table
 
 import bearing_jax as bj
 
 FS = 12_000
-
-
-def envelope_spectrum(samples):
-    band = scipy.signal.butter(4, (2000, 5000), "bandpass", fs=FS, output="sos")
-    envelope = np.abs(scipy.signal.hilbert(scipy.signal.sosfiltfilt(band, samples)))
-    return np.abs(scipy.fft.rfft(envelope))
-
 
 records = [example.samples[: 10 * FS] for example in bj.load_cwru([105, 118, 130, 197])]
 sound = bj.simulate("healthy", seconds=10).signal
@@ -31,7 +22,7 @@ for name, samples in inputs.items():
     first_s, warm_s = first_and_warm(
         partial(bj.diagnose, samples, fs=FS, rpm=1797, bearing="6205"), 9
     )
-    _, peer_s = first_and_warm(partial(envelope_spectrum, samples), 25)
+    _, peer_s = first_and_warm(partial(plain_envelope_spectrum, samples), 25)
     row(
         name,
         f"{1e3 * peer_s:.1f}",

@@ -7,6 +7,9 @@ import sys
 import time
 
 import jax
+import numpy as np
+import scipy.fft
+import scipy.signal
 
 
 def seconds(function):
@@ -19,6 +22,13 @@ def first_and_warm(function, repeats):
     """The first call, which compiles, and the median of the later ones."""
     first = seconds(function)
     return first, statistics.median(seconds(function) for _ in range(repeats))
+
+
+def plain_envelope_spectrum(samples):
+    """The yardstick: one band's envelope spectrum at 12 kHz, as people write it in SciPy."""
+    band = scipy.signal.butter(4, (2000, 5000), "bandpass", fs=12_000, output="sos")
+    envelope = np.abs(scipy.signal.hilbert(scipy.signal.sosfiltfilt(band, samples)))
+    return np.abs(scipy.fft.rfft(envelope))
 
 
 def table(*header):

@@ -51,6 +51,7 @@ def anchors_of(page):
     [
         "vmd",
         "analysis",
+        "porting",
         "denoising",
         "training",
         "files",

@@ -8,6 +8,13 @@ from bearing_jax.cli.console import Escaping
 from bearing_jax.core.errors import InputError
 from bearing_jax.core.validation import check_count
 
+# XLA's older CPU emitters compile in half the time, and their code is as fast. Later versions of
+# XLA lack them, and abort on a flag that they do not know.
+QUICK_TO_COMPILE = (
+    "--xla_cpu_use_fusion_emitters=false "
+    "--xla_backend_extra_options=xla_cpu_disable_loop_unrolling,xla_cpu_disable_slp_vectorizer"
+)
+
 
 def keep_compiled_code() -> None:
     """Cache compiled code in the user's cache, or in the folder that they chose for JAX's."""
@@ -16,6 +23,8 @@ def keep_compiled_code() -> None:
     from bearing_jax.runtime import compiled, exported
     from bearing_jax.runtime.cache import shared_cache, user_cache
 
+    if jax.__version_info__ < (0, 11) and "XLA_FLAGS" not in os.environ:
+        os.environ["XLA_FLAGS"] = QUICK_TO_COMPILE
     if "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS" not in os.environ:
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     chosen = os.environ.get("JAX_COMPILATION_CACHE_DIR")

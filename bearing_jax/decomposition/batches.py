@@ -64,8 +64,12 @@ def _through_scipy(signal: np.ndarray, settings: Settings, axes: int) -> Decompo
     def decompose_chunk(chunk: np.ndarray) -> Decomposition:
         return _decompose_rows(chunk, settings, devices_for(len(chunk)))
 
-    rows = map_rows(decompose_chunk, _as_rows(signal, axes), rows_at_once=1)
-    return jax.device_put(_shaped_like(rows, signal.shape, axes))
+    rows = _as_rows(signal, axes)
+    if len(rows) == 1:  # for a short signal, batching would cost a tenth of the time
+        found = _decompose_rows(rows, settings, ())
+    else:
+        found = map_rows(decompose_chunk, rows, rows_at_once=1)
+    return Decomposition._make(map(jnp.asarray, _shaped_like(found, signal.shape, axes)))
 
 
 @partial(jax.jit, static_argnames=("axes", "devices"))
@@ -94,9 +98,11 @@ def _decompose_rows(rows: Any, settings: Settings, devices: tuple) -> Decomposit
     """Decompose (rows, channels, samples), with the transforms in SciPy for a NumPy array."""
     dtype, length = settings.fs.dtype, rows.shape[-1]
     coefficients, scale = analyse(rows, dtype, peak_axes=(-2, -1))
-    solution = _mode_spectra(coefficients, np.int32(length), settings, devices)
     if isinstance(rows, np.ndarray):
-        solution = jax.tree.map(np.asarray, solution)
+        found = _outermost_mode_spectra(coefficients, np.int32(length), settings, devices)
+        solution = Solution._make(map(np.asarray, found))
+    else:
+        solution = _mode_spectra(coefficients, np.int32(length), settings, devices)
     parts = synthesise(solution.gains, length)
     parts *= scale[..., None].astype(dtype)
     return Decomposition(
@@ -108,12 +114,14 @@ def _decompose_rows(rows: Any, settings: Settings, devices: tuple) -> Decomposit
     )
 
 
-@partial(jax.jit, static_argnames="devices")
-def _mode_spectra(rows: jax.Array, length: Any, settings: Settings, devices: tuple) -> Solution:
+def _mode_spectra(
+    rows: jax.Array, length: Any, settings: Settings, devices: tuple, outermost: bool = False
+) -> Solution:
     """Decompose rows of DCT coefficients. The `gains` returned are multiplied by them."""
 
     def decompose_row(coefficients: jax.Array) -> Solution:
-        spectrum = prepare(coefficients, length)
+        # In a lockstep batch, one row that needs every bin would make all run twice.
+        spectrum = prepare(coefficients, length, halve_short=outermost and on_cpu())
         solution = solve(spectrum, _starting_centers(spectrum, settings), settings.controls)
         solution = sort_by_center(solution, settings.controls.modes)
         return solution._replace(
@@ -122,6 +130,14 @@ def _mode_spectra(rows: jax.Array, length: Any, settings: Settings, devices: tup
         )
 
     return over_devices(decompose_row, rows, devices)
+
+
+# Only an outermost jit takes options. Wide vectors save a sixth on the CPUs that have them.
+_outermost_mode_spectra = jax.jit(
+    partial(_mode_spectra, outermost=True),
+    static_argnums=3,
+    compiler_options={"xla_cpu_prefer_vector_width": 512},
+)
 
 
 def _starting_centers(spectrum: Spectrum, settings: Settings) -> jax.Array:

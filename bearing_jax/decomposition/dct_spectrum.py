@@ -12,6 +12,7 @@ from bearing_jax.decomposition import paired_idct, quadrature
 from bearing_jax.runtime.threads import usable_cores
 
 GRID_POINTS = (1024, 4096)  # of the coarse grids
+SHORT_GRID_POINTS = 512  # is enough for four in five real windows, at an alpha of 2,000
 SMALLEST_STEP = 128  # between padded lengths
 
 
@@ -77,23 +78,26 @@ def synthesise(coefficients: Any, length: int) -> Any:
     return jax.scipy.fft.idct(coefficients[..., :length])
 
 
-def prepare(coefficients: jax.Array, length: Any) -> Spectrum:
+def prepare(coefficients: jax.Array, length: Any, *, halve_short: bool = False) -> Spectrum:
     """Find the power of one row from `analyse`, at every bin and on each coarse grid.
 
     A row of (channels, bins) gives the sum of its channels' power, which makes VMD multivariate.
+    With `halve_short`, a spectrum that is too short for `GRID_POINTS` gets a smaller grid.
     """
     bins, dtype = coefficients.shape[-1], coefficients.dtype
     length = jnp.asarray(length, dtype)
     power = jnp.sum(coefficients.reshape(-1, bins) ** 2, axis=0)
     # The sweeps do not depend on the power's scale, so it needs no gradient.
     power /= jax.lax.stop_gradient(jnp.maximum(power.sum(), jnp.finfo(dtype).tiny))
+    counts = [count for count in GRID_POINTS if 2 * count < bins]
+    if halve_short and not counts and bins >= 2 * SHORT_GRID_POINTS:
+        counts = [SHORT_GRID_POINTS]
     coarse = [
         (
             quadrature.positions(bins, count).astype(dtype) / (2 * length),
             quadrature.fold(power, count),
         )
-        for count in GRID_POINTS
-        if 2 * count < bins
+        for count in counts
     ]
     every_bin = jnp.arange(bins, dtype=dtype) / (2 * length), power
     return Spectrum(coefficients=coefficients, length=length, grids=(*coarse, every_bin))

@@ -43,10 +43,18 @@ def solve(spectrum: Spectrum, starts: jax.Array, controls: Controls) -> Solution
             spectrum._replace(grids=tuple(finer)), starts, controls._replace(max_iter=sweeps)
         )
 
-    def accept() -> Solution:
-        return solution._replace(gains=quadrature.interpolate(solution.gains, spectrum.power.size))
+    return batched_cond(too_coarse, refine, lambda: _at_every_bin(solution, spectrum))
 
-    return batched_cond(too_coarse, refine, accept)
+
+def solve_roughly(spectrum: Spectrum, starts: jax.Array, controls: Controls) -> Solution:
+    """Like `solve`, but trust the coarsest grid. That leaves a third as much to compile."""
+    (freq, power), *finer = spectrum.grids
+    solution = _launch(freq, power, starts, controls)
+    return _at_every_bin(solution, spectrum) if finer else solution
+
+
+def _at_every_bin(solution: Solution, spectrum: Spectrum) -> Solution:
+    return solution._replace(gains=quadrature.interpolate(solution.gains, spectrum.power.size))
 
 
 def sort_by_center(solution: Solution, modes: jax.Array) -> Solution:

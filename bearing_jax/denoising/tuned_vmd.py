@@ -1,5 +1,6 @@
 """The compiled core: search for K and alpha, decompose with the winner, and select."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import jax
@@ -9,7 +10,7 @@ import scipy.fft
 
 from bearing_jax.decomposition import initial_centers
 from bearing_jax.decomposition.dct_spectrum import Spectrum, analyse, prepare, synthesise
-from bearing_jax.decomposition.solver import solve, sort_by_center
+from bearing_jax.decomposition.solver import solve, solve_roughly, sort_by_center
 from bearing_jax.decomposition.sweeps import Controls, Solution
 from bearing_jax.denoising import objectives, pearson, shrinkage
 from bearing_jax.denoising.noise_floor import Noise, noise_floor
@@ -150,7 +151,7 @@ def _tune_rows(
             position = history.position[-1]
         else:
             history, position = None, settled.position
-        count, solution = _decompose(spectrum, position, settings)
+        count, solution = _decompose(solve, spectrum, position, settings)
         gains, centers, _, _ = sort_by_center(solution, count)
         in_use = jnp.arange(len(gains), dtype=jnp.int32) < count
         filters = jnp.where(in_use[:, None], gains, 0)
@@ -174,9 +175,12 @@ def _tune_rows(
 def _search(
     spectrum: Spectrum, risk: Any, key: jax.Array, settings: Denoiser, exact_length: int | None
 ) -> Best:
+    # The risk sees the gains only in a few wide cells.
+    solver = solve_roughly if settings.objective == "risk" else solve
+
     def fitness(position: jax.Array, args: tuple) -> jax.Array:
         spectrum, risk = args
-        modes, solution = _decompose(spectrum, position, settings)
+        modes, solution = _decompose(solver, spectrum, position, settings)
         if callable(settings.objective):
             return objectives.users_score(
                 settings.objective,
@@ -210,10 +214,12 @@ def _search(
     return history
 
 
-def _decompose(spectrum: Spectrum, position: Any, settings: Denoiser) -> tuple[jax.Array, Solution]:
+def _decompose(
+    solver: Callable, spectrum: Spectrum, position: Any, settings: Denoiser
+) -> tuple[jax.Array, Solution]:
     modes, dtype = position[0].astype(jnp.int32), position.dtype
     tol = dtype.type(settings.tol) if settings.tol else None
     controls = Controls(modes, position[1], tol, jnp.int32(settings.max_iter))
-    return modes, solve(
+    return modes, solver(
         spectrum, initial_centers.uniform(settings.k_range[1], modes, dtype), controls
     )
