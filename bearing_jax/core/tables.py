@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 from bearing_jax.core.decoding import decoded
 from bearing_jax.core.errors import FileError, InputError, error_context
+from bearing_jax.core.numbers import as_number
 from bearing_jax.core.workbooks import as_text, is_workbook, sheets_of
 
 MAX_BYTES = 50_000_000
@@ -57,15 +59,19 @@ class TableRow(NamedTuple):
         """Read a number, if the cell is filled. Only a `small` one may be written like 3.585."""
         if column not in self.cells:
             return None
-        cell = self.cells[column]
+        cell = unicodedata.normalize("NFKC", self.cells[column])
         if not small and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
             raise InputError(
                 f"`{column}` is {cell}, which may be thousands or decimals; "
                 "write it without a thousands separator"
             )
-        if not re.fullmatch(r"\+?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", cell):
+        if re.fullmatch(r"[1-9]\d{0,2}([ ']\d{3})+", cell):
+            cell = re.sub("[ ']", "", cell)
+        readings = (as_number(re.sub("^,", "0,", cell), decimal) for decimal in ".,")
+        value = next((one for one in readings if one is not None), -1)
+        if not 0 <= value < math.inf:
             raise InputError(f"`{column}` must be a plain positive number, got {cell!r}")
-        return float(cell.replace(",", "."))
+        return value
 
 
 def read_table(path: Path, layout: Layout, encoding: str | None = None) -> list[TableRow]:

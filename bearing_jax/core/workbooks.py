@@ -34,7 +34,7 @@ def sheets_of(path: Path, max_bytes: int) -> Iterator[tuple[str, Rows]]:
                 is_shown = sheet.visible == calamine.SheetVisibleEnum.Visible
                 if is_shown and sheet.typ == calamine.SheetTypeEnum.WorkSheet:
                     cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
-                    yield sheet.name, cells.to_python(skip_empty_area=False)
+                    yield sheet.name, cells.to_python(skip_empty_area=False, preserve_errors=True)
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise FileError(
             "not a workbook, or a truncated, damaged or password-protected one"

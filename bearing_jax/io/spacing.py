@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 POINTS_FITTED = 4000
-CHUNK = 2**15  # steps that stay in the processor's cache
 GAP_STEPS = 1.5  # a step this many times the usual one may be a gap
 FEWEST_STEPS = 12  # fewer show no pattern
 NEAR = 0.25  # of a step: how far from a whole number of steps a time may lie
@@ -49,14 +48,14 @@ def spacing_of(times: np.ndarray, stated_step: float | None = None) -> Spacing |
         times: Of shape (samples,).
         stated_step: The step that the file states elsewhere. It settles a doubt.
     """
-    shortest, longest = _step_range(times)
-    if not (shortest >= 0 and 0 < longest < np.inf):
+    if times.dtype.kind == "u":  # their differences would wrap
+        times = times.astype(np.int64)
+    if not -np.inf < times[0] < times[-1] < np.inf:
         return None
-    if longest < GAP_STEPS * shortest:
-        index = np.arange(0, len(times), _stride(times))
-        even = _fit(index, (times[index] - times[0]).astype(float))
-        if even.scatter <= even.step:
-            return even
+    if even := _plainly_even(times):
+        return even
+    if not (times[1:] >= times[:-1]).all():
+        return None
     times = np.asarray(times - times[0], np.float64)  # integers are exact until here
     steps = np.diff(times)
     if np.count_nonzero(steps) < min(3, len(steps)):
@@ -89,15 +88,15 @@ def unevenness(positions: np.ndarray) -> float:
     return float(steps.std() / steps.mean())
 
 
-def _step_range(times: np.ndarray) -> tuple[float, float]:
-    if times.dtype.kind == "u":
-        times = times.astype(np.int64)
-    shortest, longest = np.inf, -np.inf
-    for start in range(0, len(times) - 1, CHUNK):
-        part = times[start : start + CHUNK + 1]
-        steps = part[1:] - part[:-1]
-        shortest, longest = np.minimum(shortest, steps.min()), max(longest, steps.max())
-    return float(shortest), float(longest)
+def _plainly_even(times: np.ndarray) -> Spacing | None:
+    """A lost sample delays all that follow, so a thinned column shows it wherever it is."""
+    index = np.arange(len(times) - 1, -1, -_stride(times))
+    thinned, first = (times[index] - times[0]).astype(float), times[:POINTS_FITTED]
+    if not (np.isfinite(thinned).all() and np.isfinite(first).all()):
+        return None
+    even, first_steps = _fit(index, thinned), np.diff(first)
+    is_regular = first_steps.max() < GAP_STEPS * first_steps.min()
+    return even if is_regular and even.scatter < NEAR * even.step else None
 
 
 def _in_packets(times: np.ndarray, steps: np.ndarray) -> Spacing | None:

@@ -72,12 +72,14 @@ WRITERS = {
     "records.h5": hdf5_records,
     "arrays.json": as_json({"sampleRate": "1000", "unit": "g", "a": X.tolist(), "b": Y.tolist()}),
     "axes.json": as_json({"meta": {"odr_hz": 1000, "units": "g"}, "axes": AXES}),
-    "matrix.json": as_json({"interval_ms": 1, "channels": ["a (g)", "b (g)"], "v": np.c_[X, Y].tolist()}),
+    "matrix.json": as_json(
+        {"interval_ms": 1, "channels": ["a (g)", "b (g)"], "v": np.c_[X, Y].tolist()}
+    ),
     "columns.json": TABLE.to_json,
     "split.json": lambda path: TABLE.to_json(path, orient="split"),
     "records.json": lambda path: DATED.to_json(path, orient="records", date_format="iso"),
     "lines.jsonl": lambda path: TABLE.to_json(path, orient="records", lines=True),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -216,10 +218,13 @@ def test_mat_objects_and_masks(tmp_path):
         ({"p": {"t": TIME, "x": X}, "q": {"x": Y}}, [1000, None]),
         ({"p": {"fs": 5, "x": X}, "q": {"x": Y}}, [5, None]),
         ({"t1": TIME, "t2": TIME / 2, "x1": X, "x2": Y}, [1000, 2000]),
-        ({"X": [{"Data": TIME[:99]}, {"Data": TIME / 8}], "Y": [{"Data": X[:99]}, {"Data": Y}]}, [1000, 8000]),
+        (
+            {"X": [{"Data": TIME[:99]}, {"Data": TIME / 8}], "Y": [{"Data": X[:99]}, {"Data": Y}]},
+            [1000, 8000],
+        ),
         ({"freq": 9 * TIME[:500], "amp": Y[:500], "t": TIME, "x": X}, [1000]),
     ],
-)  # fmt: skip
+)
 def test_each_signal_has_its_own_clock(tmp_path, variables, rates):
     scipy.io.savemat(tmp_path / "a.mat", variables)
     assert [fs for _, fs, _ in summary(tmp_path / "a.mat")] == rates

@@ -32,12 +32,32 @@ PLAIN = rows("{t:.3f},{x:.4f},{y:.4f}")
 LAYOUTS = {
     "leading label": (";SampleRate, 1000,Hz\n;Headers, time,a,b\n" + PLAIN, "a b", None),
     "labelled header": ("# Columns: time,a,b\n" + PLAIN, "a b", None),
-    "elapsed": ("time,seconds_elapsed,a,b\n" + rows("1700000000{i:03}000000,{t},{x},{y}"), "a b", None),
-    "increment": ("X,a,b,Start,Increment,\nSequence,V,V,-6e-3,1e-3\n" + rows("{i},{x},{y},"), "a b", "V"),
-    "step in the header": ("a(V),b(V),t0 = -6e-3s, tInc = 1e-03,\n" + rows("{x},{y},,"), "a b", "V"),
-    "vertical units": ("Sample Interval,1e-03,\nVertical Units,V,\n,,\nTIME,a,b\n" + PLAIN, "a b", "V"),
+    "elapsed": (
+        "time,seconds_elapsed,a,b\n" + rows("1700000000{i:03}000000,{t},{x},{y}"),
+        "a b",
+        None,
+    ),
+    "increment": (
+        "X,a,b,Start,Increment,\nSequence,V,V,-6e-3,1e-3\n" + rows("{i},{x},{y},"),
+        "a b",
+        "V",
+    ),
+    "step in the header": (
+        "a(V),b(V),t0 = -6e-3s, tInc = 1e-03,\n" + rows("{x},{y},,"),
+        "a b",
+        "V",
+    ),
+    "vertical units": (
+        "Sample Interval,1e-03,\nVertical Units,V,\n,,\nTIME,a,b\n" + PLAIN,
+        "a b",
+        "V",
+    ),
     "units line": ("Units: g\nODR: 1000 Hz\na,b\n" + rows("{x},{y}"), "a b", "g"),
-    "rate among others": ("# data_rate = 1000.0 Hz, range = 4 g\na,b\n" + rows("{x},{y}"), "a b", None),
+    "rate among others": (
+        "# data_rate = 1000.0 Hz, range = 4 g\na,b\n" + rows("{x},{y}"),
+        "a b",
+        None,
+    ),
     "rate under its name": ("Range,SampleRate\n16,1000\n\na,b\n" + rows("{x},{y}"), "a b", None),
     "chinese rate": ("采样频率\uff1a1000Hz\na\tb\n" + rows("{x}\t{y}"), "a b", None),
     "unit endings": ("time_s,accel_x_g,accel_y_g\n" + PLAIN, "accel_x_g accel_y_g", "g"),
@@ -57,8 +77,12 @@ LAYOUTS = {
     "empty time": ("time,a,b\n" + PLAIN.replace("0.100,", ",", 1), "a b", None),
     "header again": ("time,a,b\n" + PLAIN.replace("\n0.100,", "\ntime,a,b\n0.100,"), "a b", None),
     "extra cells": (PLAIN.replace("\n", ",1.5,2.5\n", 1), "column 2|column 3", None),
-    "bare LabVIEW": ("Y_Unit_Label,Acceleration (g),Acceleration (g)\nX_Value,a,b\n" + PLAIN, "a b", "g"),
-}  # fmt: skip
+    "bare LabVIEW": (
+        "Y_Unit_Label,Acceleration (g),Acceleration (g)\nX_Value,a,b\n" + PLAIN,
+        "a b",
+        "g",
+    ),
+}
 
 
 @pytest.mark.parametrize("name", LAYOUTS)

@@ -2,13 +2,12 @@
 
 import csv
 import re
-import unicodedata
 from collections import Counter
-from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 from bearing_jax.core.errors import FileError
+from bearing_jax.core.numbers import as_number, number_pattern
 from bearing_jax.io.stamps import STAMP
 
 SPACES = r"\s+"
@@ -17,7 +16,6 @@ BODY_CHARACTERS = 20_000  # fewer lines will do if they are long
 MIXED = re.compile(r"\.\d+,\s*[-+\d]")  # a comma that can only be a separator
 MISSING = ("", "nan", "na", "n/a", "null", "none", "-", "#n/a")
 BAD_CELL = re.compile(r"(?i)nan|n/a|#[A-Z/0]+[!?]|#N/A")
-SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ ']\d{3})+[.,]\d+")
 
 
 class Dialect(NamedTuple):
@@ -57,30 +55,8 @@ class Table(NamedTuple):
     start: int
 
 
-@cache
-def _number_pattern(decimal: str) -> re.Pattern:
-    mark, grouping = re.escape(decimal), "," if decimal == "." else r"\."
-    grouped = rf"[1-9]\d{{0,2}}(?:{grouping}\d{{3}})+{mark}\d+"
-    bare = r"\d+\.?\d*|\.\d+" if decimal == "." else r"\d+(?:,\d+)?"
-    return re.compile(
-        rf"[+-]?(?:(?:{bare})(?:[eE][+-]?\d+)?|{grouped}|(?i:inf|infinity))", re.ASCII
-    )
-
-
-def as_number(cell: str, decimal: str) -> float | None:
-    """Read a number in any spelling that can mean only one thing, or else return None."""
-    if not cell.isascii():
-        cell = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
-    cell = cell.strip()
-    if SPACED.fullmatch(cell):
-        cell = re.sub("[ ']", "", cell)
-    if not _number_pattern(decimal).fullmatch(cell):
-        return None
-    return float(cell.replace("," if decimal == "." else ".", "").replace(",", "."))
-
-
 def _kind(cell: str, decimal: str) -> str:
-    if _number_pattern(decimal).fullmatch(cell) or as_number(cell, decimal) is not None:
+    if number_pattern(decimal).fullmatch(cell) or as_number(cell, decimal) is not None:
         return "n"
     if cell.casefold() in MISSING:
         return "e"
@@ -155,7 +131,7 @@ def _first_row(lines: list[str], dialect: Dialect, kinds: str) -> int:
         unlike = any(cell not in (usual, "e") for usual, cell in pairs[beside:] if usual != "s")
         return not unlike and 2 * sum(usual == cell for usual, cell in data) >= len(data)
 
-    def damaged(line: str) -> bool:
+    def damaged(line: str, above: str) -> bool:
         """A row with a bad cell must not pass for a title."""
         cells = dialect.split(line)
         if len(kinds) == 1:
@@ -163,6 +139,10 @@ def _first_row(lines: list[str], dialect: Dialect, kinds: str) -> int:
         row = dialect.kinds(line)
         if len(row) != len(kinds) or not {"n", "t"} & set(row):
             return False
+        others = cells[1 : len(kinds)]
+        measured = len({*others}) > 1 and any(re.search(r"\d[.,]\d", cell) for cell in others)
+        if measured and row[1:] == kinds[1:] and dialect.kinds(above) == "s" * len(kinds):
+            return True
         return (
             bool(re.search(r"\d\.\d", cells[0]) or BAD_CELL.fullmatch(cells[0])) or row[0] in "nt"
         )
@@ -175,7 +155,7 @@ def _first_row(lines: list[str], dialect: Dialect, kinds: str) -> int:
     named_already = len(above) == len(kinds) > 1
     if not named_already and _numbers_the_columns(dialect, lines[start : start + 20]):
         return start + 1
-    while start and damaged(lines[start - 1]):
+    while start and damaged(lines[start - 1], lines[start - 2] if start > 1 else ""):
         start -= 1
     return start
 

@@ -65,7 +65,7 @@ def as_table(lines: list[str]) -> Rewritten:
     if len(usual) == 1:  # a garbled row is a lost sample, but a message is not
         rows |= {i: ["nan"] * width for i in strays if i < end and 2 * len(parsed[i][1]) > width}
     titles = [line for line in lines[:start] if line.strip()]
-    header = _header([cell for one in usual for cell in _headings(one)], titles)
+    header = _header([cell for one in usual for cell in _headings(one)], titles, lines[start])
     body = ("\t".join(rows[number]) for number in sorted(rows))
     text = "\n".join([*titles, "\t".join(header), *body, ""])
     notice = f"{len(strays)} line(s) of another wording were left out, from line "
@@ -96,9 +96,11 @@ def _headings(wording: tuple[str, ...]) -> list[tuple[str, str]]:
     return list(zip(names[:-1], units[1:], strict=True))
 
 
-def _header(headings: list[tuple[str, str]], titles: list[str]) -> list[str]:
+def _header(headings: list[tuple[str, str]], titles: list[str], row: str) -> list[str]:
     """Numbers without labels take their names from the line above, if it has one for each."""
     above = SEPARATOR.split(titles[-1].strip(" ,;\t")) if titles else []
+    if len(cells := SEPARATOR.split(row.strip(" ,;\t"))) == len(above):  # some cells may be words
+        above = [name for name, cell in zip(above, cells, strict=True) if VALUES["."].search(cell)]
     if len(above) == len(headings) and not any(name for name, _ in headings):
         titles.pop()
         named = (split_heading(re.sub(_STAMP, "time", cell.strip('"'))) for cell in above)

@@ -7,11 +7,12 @@ from functools import partial
 import pandas as pd
 
 from bearing_jax.core.errors import FileError
+from bearing_jax.core.numbers import as_number
 from bearing_jax.io.stamps import STAMP
-from bearing_jax.io.text.dialect import MISSING, Table, as_number
+from bearing_jax.io.text.dialect import MISSING, Table
 from bearing_jax.io.text.source import Source
 
-SMALL_BYTES = 2**20  # under this, pandas is quicker without its chunks
+SMALL_BYTES = 2**20  # under this, more cores gain nothing
 FOOTER_LINES = 30
 FOOTER = re.compile(r"\s*[^\d\s(+.-]|\s*--")  # starts as no number does
 NA_SPELLINGS = ["NaN", *(spell(word) for word in MISSING for spell in (str, str.upper, str.title))]

@@ -128,8 +128,8 @@ def contents_of_frame(
     for index, (kind, name, unit) in enumerate(described):
         if kind == "t":
             first = str(frame[index].iloc[0])
-            timestamp = timestamp or timestamp_in(first, f"`{name}`")
-            written_date = written_date or date_text(first)
+            if own_date := date_text(first):  # a title may give the day of the export
+                timestamp, written_date = timestamp_in(first, f"`{name}`"), own_date
             columns.append(clock_column(name, frame[index]))
         elif kind == "n" and len(samples := _without_padding(frame[index].to_numpy(float))) > 1:
             columns.append(Channel(name, samples, fs=fs, unit=unit, fs_source=fs_source))
