@@ -9,9 +9,10 @@ from bearing_jax.core.priorities import most_urgent
 from bearing_jax.diagnosis.condition.results import Assessment
 from bearing_jax.diagnosis.results import Verdict
 from bearing_jax.machine.machine import Machine
-from bearing_jax.monitoring.alarms import PERSISTENCE, Monitor
+from bearing_jax.monitoring.alarms import PERSISTENCE
 from bearing_jax.monitoring.baseline import FEWEST_MEMBERS, Observation
 from bearing_jax.monitoring.indicators import COLUMNS, NAMES, spectra_of
+from bearing_jax.monitoring.monitor import Monitor
 from bearing_jax.monitoring.reasons import action_of, caveat_of, reason_for_alarm
 from bearing_jax.monitoring.remaining import Ratios, forecast
 from bearing_jax.monitoring.results import ChannelTrend, Status, Step

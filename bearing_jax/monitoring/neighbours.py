@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from bearing_jax.monitoring.alarms import PERSISTENCE, Monitor
+from bearing_jax.monitoring.alarms import PERSISTENCE
 from bearing_jax.monitoring.baseline import IS_VELOCITY
 from bearing_jax.monitoring.indicators import COLUMNS, LINES
+from bearing_jax.monitoring.monitor import Monitor
 
 NEARER = 1.25  # how many times louder a defect must be elsewhere to be blamed on that bearing
 

@@ -7,9 +7,9 @@ from bearing_jax.diagnosis.condition.actions import action_for
 from bearing_jax.diagnosis.condition.results import Assessment
 from bearing_jax.diagnosis.results import Verdict
 from bearing_jax.machine.signatures import DISPLAY_NAMES, FAULTS
-from bearing_jax.monitoring.alarms import Monitor
 from bearing_jax.monitoring.baseline import IS_VELOCITY, LEVEL_MARGIN_DB
 from bearing_jax.monitoring.indicators import LABELS, NAMES
+from bearing_jax.monitoring.monitor import Monitor
 from bearing_jax.monitoring.results import Step
 
 LOST = "the sensor had no signal; check it, its cable and its power"

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bearing_jax.machine.limits import Limits
-from bearing_jax.monitoring.alarms import Monitor
 from bearing_jax.monitoring.baseline import in_db
 from bearing_jax.monitoring.indicators import COLUMNS, OVERALL
+from bearing_jax.monitoring.monitor import Monitor
 from bearing_jax.monitoring.results import Remaining
 
 COVERAGE = 0.9

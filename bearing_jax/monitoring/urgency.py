@@ -1,5 +1,8 @@
 """A sensor's priority, from its level, the stage of its rise and the rate of that."""
 
+import math
+from collections.abc import Iterable
+
 import numpy as np
 
 from bearing_jax.core.priorities import Priority, most_urgent
@@ -10,8 +13,9 @@ from bearing_jax.diagnosis.condition.readings import Readings
 from bearing_jax.diagnosis.condition.results import Assessment
 from bearing_jax.diagnosis.results import ALARMS
 from bearing_jax.machine.machine import Machine
-from bearing_jax.monitoring.alarms import IS_OVERALL, STEEP_DB, Monitor
 from bearing_jax.monitoring.baseline import FEWEST_MEMBERS, IS_SHAPE, LOAD_DB
+from bearing_jax.monitoring.growth import DOUBLING_DB
+from bearing_jax.monitoring.monitor import IS_OVERALL, STEEP_DB, Monitor
 
 FAST_DOUBLING = 7 * 86_400.0  # seconds; such a fault will not wait for the next round
 SOONER: dict[Priority, Priority] = {"watch": "plan", "plan": "act", "act": "act"}
@@ -34,7 +38,7 @@ def assess_level(name: str, monitor: Monitor, machine: Machine, is_heard: bool) 
         machine,
         verdict=verdict,
         is_suspect=diagnosed.is_suspect,
-        retake=seen.retake,
+        retake=seen.retake or _why_unjudged(monitor),
         baseline={name: before} if before else None,
     )
     # Without a unit all rests on a rise, which must last before it stops a machine.
@@ -42,6 +46,13 @@ def assess_level(name: str, monitor: Monitor, machine: Machine, is_heard: bool) 
     if is_unproven and found.priority in ("plan", "act"):
         return found._replace(priority="watch", action=action_for("watch", verdict, found.findings))
     return found
+
+
+def _why_unjudged(monitor: Monitor) -> str | None:
+    compared = monitor.comparisons[-1]
+    if monitor.diagnosed or (compared and compared.members >= FEWEST_MEMBERS):
+        return None
+    return "it is too short to show a bearing defect, and there is no baseline yet to compare with"
 
 
 def _held_against(monitor: Monitor) -> Readings | None:
@@ -75,6 +86,14 @@ def alarm_priority(monitor: Monitor, by_level: Priority, doubling_time: float | 
         overall = [rise for column, rise in rises_db.items() if IS_OVERALL[column]]
         signs.append(priority_of_rise(10 ** (max(overall, default=0) / 20)))
     priority = most_urgent(signs)
-    if doubling_time and doubling_time <= FAST_DOUBLING:
+    if (doubling_time or math.inf) <= FAST_DOUBLING or _came_fast(monitor, rises_db.values()):
         priority = SOONER[priority]
     return most_urgent([priority, alarm.priority])
+
+
+def _came_fast(monitor: Monitor, rises_db: Iterable[float]) -> bool:
+    """Whether the rise as a whole was fast. A step fits no exponential, but is no less urgent."""
+    assert monitor.alarm
+    elapsed = monitor.seconds[-1] - monitor.seconds[max(monitor.alarm.onset - 1, 0)]
+    doublings = max(rises_db, default=0) / DOUBLING_DB
+    return doublings >= 1 and 0 < elapsed <= doublings * FAST_DOUBLING
