@@ -136,6 +136,11 @@ class _Timing:
                 f"`{name}` has no known unit of time, so it gives no rate; "
                 f"give one, as in --time-column '{name}:ms'"
             )
+        if clock.times is not None and _takes_turns(signal.samples, clock.times):
+            self.notices.append(
+                f"rows of `{signal.name}` that share a time differ in level, as if they came from "
+                "several sensors; add a column that names the sensor"
+            )
         if clock.fs:
             signal = self._with_rate(signal, clock.fs, f"the time column `{name}`")
         # A recorder may number or stamp its rows as it writes them, so either can miss a loss.
@@ -190,6 +195,18 @@ class _Timing:
             return timed
         self.notices.append(f"no rate: {both}")
         return replace(signal, fs=None, fs_source=None)
+
+
+def _takes_turns(samples: np.ndarray, times: np.ndarray) -> bool:
+    """Whether each time has a few rows, which differ by their place among those rows."""
+    if times[0] != times[1] or len(samples) < 200:
+        return False
+    count = int(np.argmax(times[:10] != times[0]))
+    if not count or not np.array_equal(times[: 20 * count : count], times[count - 1 :: count][:20]):
+        return False
+    turns = samples[: min(len(samples), 4000) // count * count].reshape(-1, count)
+    spreads = turns.std(axis=0)
+    return bool(np.ptp(turns.mean(axis=0)) > spreads.max() or spreads.max() > 2 * spreads.min())
 
 
 def _tidied(channel: Channel) -> Channel:

@@ -50,7 +50,7 @@ def axis_kind(column: Channel, first: bool, only_if_named: bool) -> Kind | None:
             return None
     if FREQUENCY_NAME.match(column.unit or name):
         return "frequency"
-    in_time_units = named or seconds_in(column.unit or unit)
+    in_time_units = named or seconds_in(column.unit or unit) or clocks.epoch_unit(samples)
     return "counter" if counts and not in_time_units else "time"
 
 

@@ -12,6 +12,7 @@ from bearing_jax.io.spacing import FEWEST_STEPS, Spacing, spacing_at, spacing_of
 UNNAMED = re.compile(r"column \d+|.*\[\d+\].*|x|x-axis")
 # Read as seconds, a longer step would be under 100 Hz. It is as likely to be milliseconds.
 LONGEST_BARE_STEP = 0.0100001
+LONGEST_EPOCH_STEP = 1.01  # s. A longer one suggests time since boot, in some finer unit.
 FIRST_VALUES = 1000  # enough to tell what kind of column it is
 MOST_UNEVEN = 0.5  # the steps' spread over their mean, past which they have no one rate
 CLOCK_BITS = (16, 24, 31, 32)
@@ -73,7 +74,7 @@ def only_rises(values: np.ndarray) -> bool:
     rises = np.count_nonzero(values[1:] > values[:-1])
     if rises >= FEWEST_STEPS or (rises > 1 and is_even(values)):
         return True
-    return bool(rises and _epoch_unit(values))
+    return bool(rises and epoch_unit(values))
 
 
 def first_steps(values: np.ndarray) -> tuple[np.ndarray, float]:
@@ -134,7 +135,7 @@ def read_clock(
         The rate, rounded to a whole number where the fit allows, and any notices.
     """
     notices: list[str] = []
-    scale = seconds_in(unit or _epoch_unit(times))
+    scale = seconds_in(unit or epoch_unit(times))
     stated_step = 1 / (stated_fs * scale) if stated_fs and scale else None
     spacing = spacing_of(times, stated_step)
     if spacing is None:
@@ -144,6 +145,8 @@ def read_clock(
         return Clock(fs=None, notices=[f"`{name}` does not rise steadily, so it gives no rate"])
     if counted is not None and _counter_knows_better(counted, spacing.positions):
         spacing = spacing_at(times, counted)
+    if scale and unit is None and spacing.step * scale > LONGEST_EPOCH_STEP:
+        scale = None
     if scale is None and unit is None:
         scale = seconds_in(_bare_unit(name, float(times[0]), spacing.step))
     positions = spacing.positions
@@ -195,8 +198,8 @@ def read_counter(name: str, counts: np.ndarray) -> Clock:
     return Clock(fs=None, notices=notices + _gap_notices(name, positions), positions=positions)
 
 
-def _epoch_unit(times: np.ndarray) -> str | None:
-    """Times since 1970 show their unit by their size."""
+def epoch_unit(times: np.ndarray) -> str | None:
+    """Return the unit of times since 1970, which their size shows, or None for other times."""
     sizes = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
     return next((unit for unit, size in sizes.items() if 1e9 < times[0] / size < 4e9), None)
 

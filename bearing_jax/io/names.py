@@ -32,7 +32,7 @@ RATE_WORDS = (
     r"|(?:output[ _]?)?data[ _]?rate|scan[ _]?rate|acquisition[ _]?rate|abtast(?:rate|frequenz)"
 )
 RATE_NAME = re.compile(rf"(?i)({RATE_WORDS}|sr|s_?rate|sfreq|sps|f_?samp(le)?)([ _]?k?hz)?")
-FREQUENCY_NAME = re.compile(r"(?i)freq|k?hz$|cpm$|orders?$|频率|частота")
+FREQUENCY_NAME = re.compile(r"(?i)freq|f$|k?hz$|cpm$|orders?$|频率|частота")
 NAME_AND_UNIT = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")
 NAME_THEN_UNIT = re.compile(r"(.+?)(?:\s+/\s+|/|\s+in\s+|,\s*)(\S+)")
 UNIT = re.compile(
@@ -88,7 +88,7 @@ def read_name(name: str) -> tuple[bool, str | None]:
 def split_heading(heading: str) -> tuple[str, str | None]:
     """Split `Front (g)`, `a / m/s^2` or `Zeit in s` into a name and a unit."""
     if match := NAME_AND_UNIT.fullmatch(heading):
-        return match[1], match[2].strip() or None
+        return (heading, None) if match[2].isdecimal() else (match[1], match[2].strip() or None)
     match = NAME_THEN_UNIT.fullmatch(heading)
     if match and not UNIT.fullmatch(heading) and is_unit(match[2]) and not unit_ending(heading):
         return match[1], match[2]

@@ -75,6 +75,34 @@ WRITERS = {
     "matrix.json": as_json(
         {"interval_ms": 1, "channels": ["a (g)", "b (g)"], "v": np.c_[X, Y].tolist()}
     ),
+    "described.json": as_json(
+        {
+            "interval_ms": 1,
+            "sensors": [{"name": name, "units": "g"} for name in "ab"],
+            "values": np.c_[X, Y].tolist(),
+        }
+    ),
+    "numbered.json": as_json(
+        {"odr": "1kHz", "unit": "g", "data": {i: {"a": X[i], "b": Y[i]} for i in range(1200)}}
+    ),
+    "with a spectrum.json": as_json(
+        {
+            "fs": {"value": 1, "unit": "kHz"},
+            "a (g)": X.tolist(),
+            "b (g)": Y.tolist(),
+            "fft": X.tolist(),
+        }
+    ),
+    "packets.json": as_json(
+        [
+            {
+                "ts": 1_700_000_000_000 + i,
+                "a (g)": X[i : i + 24].tolist(),
+                "b (g)": Y[i : i + 24].tolist(),
+            }
+            for i in range(0, 1200, 24)
+        ]
+    ),
     "columns.json": TABLE.to_json,
     "split.json": lambda path: TABLE.to_json(path, orient="split"),
     "records.json": lambda path: DATED.to_json(path, orient="records", date_format="iso"),

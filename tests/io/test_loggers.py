@@ -71,6 +71,13 @@ LAYOUTS = {
     "labels": ("Booting v1.2\n" + rows("millis:{ms} a: {x} g  b: {y} g"), "a b", "g"),
     "a line each": (rows("t={t} s\na={x}\nb={y}"), "a b", None),
     "tuples": ("time,a,b\n" + rows("({t}, {x}, {y})"), "a b", None),
+    "an address": ("time,device,a,b\n" + rows("{t},WT(FE:D5:66:1D),{x},{y}"), "a b", None),
+    "labelled rows": (
+        "TraceName,a,b\nVUnit,V,V\nSampleRate,1e3,1e3\nHUnit,s,s\n" + rows(",{x},{y}"),
+        "a b",
+        "V",
+    ),
+    "cut first row": ("34,0.76\n" + PLAIN, "column 2|column 3", None),
     "cut row": ("time,a,b\n" + PLAIN + "0.300,0.1234,-", "a b", None),
     "cut number": ("time,a,b\n" + PLAIN + "0.300,0.1234,-0.1", "a b", None),
     "padded with zeros": ("time,a,b\n" + PLAIN + "\0" * 500, "a b", None),
@@ -125,6 +132,13 @@ def test_sensors_whose_rows_are_mixed(saved, key, left, right):
     found = bj.read(saved(f"time,{key},a\n" + rows(f"{{t}},{left},{{x}}\n{{t}},{right},{{y}}")))
     assert (found.names, found.fs) == ([f"{left}.a", f"{right}.a"], 1000)
     np.testing.assert_array_equal([channel.samples for channel in found.channels], [X, Y])
+
+
+def test_doubtful_columns_are_named(saved):
+    assert "several sensors" in bj.read(saved(rows("{t},{x}\n{t},9{i}"))).notices[0]
+    assert "`b` holds text" in bj.read(saved("a,n,b\n" + rows("{x},{i},{y}!"))).notices[0]
+    uptime = bj.read(saved("timestamp,a\n" + rows("2000{i:03}000000,{x}")))
+    assert uptime.fs is None and "--time-column" in uptime.notices[0]
 
 
 def test_a_spectrum_with_unit_cells_is_refused(saved):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,13 @@ from bearing_jax.core.errors import FileError
 from bearing_jax.core.reading_options import ReadingOptions
 from bearing_jax.core.recording import MIN_SAMPLES
 from bearing_jax.io.contents import Contents
-from bearing_jax.io.formats.settings import LABEL_NAME, TIMESTAMP_NAME
+from bearing_jax.io.formats.settings import LABEL_NAME, TIMESTAMP_NAME, Settings, struct_of
 from bearing_jax.io.formats.variables import Arrays, contents_of
 from bearing_jax.io.limits import MAX_JSON_BYTES, check_bytes
 from bearing_jax.io.tabular import table_contents, waveform_in
+
+USUAL_AXES = (1, 2, 3, 4, 6, 9)  # a list this long in each message is one sample of each axis
+LONGEST_PACKET = 1023  # samples; a longer list is a recording of its own
 
 
 class _Records(dict):
@@ -77,7 +81,10 @@ def _flatten(value: Any, name: str) -> Iterator[tuple[str, Any]]:
     """The arrays, single values, tables and lists of recordings, under paths as in a MAT file."""
     if isinstance(value, dict):
         if len(value) >= MIN_SAMPLES and all(map(str.isdecimal, value)):  # as pandas has a column
-            yield name, _array(list(value.values()))
+            yield from _flatten(list(value.values()), name)
+            return
+        if value.keys() == {"value", "unit"} and not isinstance(value["value"], list | dict):
+            yield f"{name} ({value['unit']})", np.asarray(value["value"])
             return
         for key, field in value.items():
             yield from _flatten(field, f"{name}.{key}" if name else key)
@@ -101,10 +108,17 @@ def _flatten_list(values: list, name: str) -> Iterator[tuple[str, Any]]:
 
 
 def _flatten_objects(objects: list[dict], name: str) -> Iterator[tuple[str, Any]]:
-    ends = (dict(_flatten(one, "")) for one in (objects[0], objects[-1]))
+    ends = [dict(_flatten(one, "")) for one in (*objects[:4], objects[-1])]
     holds_waveforms = any(_is_long(leaf) for one in ends for leaf in one.values())
-    if not holds_waveforms and len(objects) >= MIN_SAMPLES:
-        yield name, _Records(_columns(objects, ""))
+    if len(objects) > 3 and (size := _packet_size(ends[:4])):
+        yield name, _Records(_columns(objects, "", size))
+    elif not holds_waveforms and len(objects) >= MIN_SAMPLES:
+        yield name, _Records(_columns(objects, "", 1))
+    elif not holds_waveforms and objects[1:] and all("name" in one for one in objects):
+        # These describe the columns of a matrix beside them.
+        units = [one.get("units") or one.get("unit") or "" for one in objects]
+        yield f"{struct_of(name)}names", np.array([one["name"] for one in objects], str)
+        yield f"{struct_of(name)}channel_units", np.array(units, str)
     elif holds_waveforms and len(objects) > 1 and not _are_channels(objects):
         each = (dict(_flatten(one, "")) for one in objects)
         yield name, _Captures(one for one in each if any(map(_is_long, one.values())))
@@ -113,6 +127,25 @@ def _flatten_objects(objects: list[dict], name: str) -> Iterator[tuple[str, Any]
     else:
         for index, one in enumerate(objects):
             yield from _flatten(one, f"{name}[{index}]")
+
+
+def _packet_size(messages: list[dict[str, Any]]) -> int | None:
+    """The samples in each of these first messages, if they are pieces of one stream."""
+    if not all(isinstance(leaf, np.ndarray) for one in messages for leaf in one.values()):
+        return None
+    sizes = {len(leaf) for one in messages for leaf in one.values() if leaf.ndim}
+    if len(sizes) != 1 or (size := sizes.pop()) in USUAL_AXES or size > LONGEST_PACKET:
+        return None
+    singles = (
+        {name: one.item() for name, one in each.items() if not one.ndim} for each in messages
+    )
+    settings = [Settings({k: v for k, v in one.items() if v is not None}, ()) for one in singles]
+    moments = [stated.value for one in settings if (stated := one.timestamp(""))]
+    if len(moments) < len(messages):
+        return size if size < MIN_SAMPLES else None
+    step = min((later - earlier).total_seconds() for earlier, later in pairwise(moments))
+    rate = settings[0].rate("")
+    return size if 0 < step < (1.5 * size / rate.value if rate else 1) else None
 
 
 def _is_long(leaf: Any) -> bool:
@@ -128,7 +161,8 @@ def _are_channels(objects: list[dict]) -> bool:
     return distinct(LABEL_NAME) == len(objects) and distinct(TIMESTAMP_NAME) == 1
 
 
-def _columns(objects: list[dict], prefix: str) -> Iterator[tuple[str, np.ndarray]]:
+def _columns(objects: list[dict], prefix: str, size: int) -> Iterator[tuple[str, np.ndarray]]:
+    """Each key's values through all the objects, which hold `size` samples each."""
     some = [*objects[:100], objects[-1]]
     for key, example in {k: v for one in some for k, v in one.items() if v is not None}.items():
         try:
@@ -136,12 +170,14 @@ def _columns(objects: list[dict], prefix: str) -> Iterator[tuple[str, np.ndarray
         except KeyError:
             cells = [one.get(key) for one in objects]
         if isinstance(example, dict):
-            yield from _columns([cell or {} for cell in cells], f"{prefix}{key}.")
+            yield from _columns([cell or {} for cell in cells], f"{prefix}{key}.", size)
         elif isinstance(example, list):
             matrix = _array([cell or [None] * len(example) for cell in cells])
-            yield from ((f"{prefix}{key}[{i}]", column) for i, column in enumerate(matrix.T))
+            axes = matrix.reshape(len(cells) * size, -1).T
+            for index, column in enumerate(axes):
+                yield prefix + key + (f"[{index}]" if len(axes) > 1 else ""), column
         else:
-            yield prefix + key, _array(cells)
+            yield prefix + key, _array(cells).repeat(size)
 
 
 def _array(values: list) -> np.ndarray:

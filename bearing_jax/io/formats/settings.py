@@ -70,7 +70,7 @@ class Settings:
         found = self._named_after(path, "{0}_?units?", is_text)
         found = found or self.nearest(path, UNIT_NAME, is_text, within=_own(path))
         if not found and shared and not read_name(path)[0]:
-            found = self.nearest(path, UNIT_NAME, is_text)
+            found = self.nearest(path, UNIT_NAME, _is_signal_unit)
         return found.value if found else None
 
     def scale(self, path: str) -> Fact[float] | None:
@@ -141,6 +141,10 @@ class Settings:
 def is_text(value: Any) -> bool:
     """Say whether a setting is words."""
     return isinstance(value, str) and bool(value.strip())
+
+
+def _is_signal_unit(value: Any) -> bool:
+    return is_text(value) and not seconds_in(value) and value.casefold() not in HERTZ_IN
 
 
 def _own(path: str) -> str:

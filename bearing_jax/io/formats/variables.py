@@ -17,6 +17,7 @@ from bearing_jax.io.stamps import clock_column
 
 NAME_LISTS = re.compile(r"(?i)(column|channel|axis|signal)?_?(names|labels)|columns|channels|axes")
 UNIT_LISTS = re.compile(r"(?i)(column|channel)?_?units?")
+SPECTRUM_NAME = re.compile(r"(?i)(?<![a-z])(fft|psd|spectrum|spectra)(?![a-z])")
 COLUMN = re.compile(r"(.*)\[(\d+)\]")
 
 Arrays = dict[str, np.ndarray]
@@ -37,12 +38,18 @@ def contents_of(arrays: Arrays) -> Contents:
     if not vectors:
         found = ", ".join(f"{name} {array.dtype} {array.shape}" for name, array in arrays.items())
         raise FileError(f"it holds no real signal (found: {found[:300] or 'nothing'})")
+    spectra = [path for path in vectors if SPECTRUM_NAME.search(path)]
+    if len(spectra) == len(vectors):
+        raise FileError(f"not a waveform: `{spectra[0]}` is a spectrum")
+    notices = _left_out(arrays, vectors)
+    notices += [f"`{path}` is a spectrum, and was left out" for path in spectra]
+    vectors = {path: vector for path, vector in vectors.items() if path not in spectra}
     singles = {name: array.item() for name, array in arrays.items() if array.size == 1}
     plain = {name: one for name, one in singles.items() if isinstance(one, str | int | float)}
     settings = Settings(plain, vectors)
     lists = {name: one for name, one in arrays.items() if one.dtype.kind == "U" and one.size > 1}
     neighbours = Counter(map(struct_of, vectors))
-    columns, notices = [], _left_out(arrays, vectors)
+    columns = []
     for path, samples in vectors.items():
         column = _column(path, samples, settings, alone=neighbours[struct_of(path)] == 1)
         column = _with_listed_facts(column, path, arrays, lists)

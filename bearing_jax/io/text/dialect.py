@@ -150,6 +150,9 @@ def _first_row(lines: list[str], dialect: Dialect, kinds: str) -> int:
     start = next((i for i, line in enumerate(lines) if fits(line)), None)
     if start is None:
         raise FileError("its rows do not share one layout")
+    widths = [len(dialect.split(line)) for line in lines[:6]]
+    if not start and len(widths) > 5 and widths[0] < len(kinds) <= min(widths[1:]):
+        return 1  # a capture that began in the middle of a line
     start = _past_settings(lines, dialect, kinds, start)
     above = [cell for cell in dialect.split(lines[start - 1]) if cell] if start else []
     named_already = len(above) == len(kinds) > 1

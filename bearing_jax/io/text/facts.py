@@ -26,7 +26,8 @@ _OTHER_RATE_WORDS = (
 )
 RATE = re.compile(rf"{_START}(?:{RATE_WORDS}|{_OTHER_RATE_WORDS}){_THEN_VALUE}")
 STEP = re.compile(
-    rf"{_START}(?:dt|delta[ _]?[tx]|sampl(?:e|ing)[ _]?(?:interval|period)|(?:time|x)[ _]?step"
+    rf"{_START}(?:dt|delta[ _]?[tx]|sampl(?:e|ing)[ _]?(?:interval|period)"
+    r"|(?:time|x)[ _]?(?:step|interval)"
     rf"|(?:[xt][ _]?|time[ _]|horizontal[ _])?increment|[xt]_?inc|采样间隔){_THEN_VALUE}"
 )
 SPEED = re.compile(
@@ -40,7 +41,7 @@ NOT_THE_SPEED = re.compile(r"(?i)max|min\b(?<!/min)|limit|range|rated|resolution
 TIME_UNIT = re.compile(r"(?i)\b(?:time|x-axis|x|horizontal)[ _]?units?[\s:=,;]+(\w+)")
 UNITS_LINE = re.compile(
     r"(?i)(?:^[#%;\s\"]*|[,;\t]\s*)"
-    r"(?:(?:vertical|y|y-axis|engineering|amplitude|data|signal)[ _]?)?"
+    r"(?:(?:vertical|v|y|y-axis|engineering|amplitude|data|signal)[ _]?)?"
     r"(?:units?|eu|einheit|单位)\"?\s*[:=,;\t](.*)"
 )
 RATE_UNIT = re.compile(r"(?P<prefix>[kKMG]?)(?i:hz|sa?/s|sps|samples/s(ec)?)?")
@@ -129,7 +130,7 @@ def _stated(lines: list[str], pattern: re.Pattern, scale_of: Callable, commas: b
     """A value counts only if its number and its unit can each mean one thing."""
     for match in (match for line in lines for match in pattern.finditer(line)):
         line, parts = match.string, match.groupdict()
-        number, after = re.sub("[' ]", "", match["number"]), match["after"]
+        number, after = re.sub("[' ]", "", match["number"]), match["after"].rstrip(".")
         if commas and len(set(number.split(","))) == 1:  # repeated for each channel
             number = number.split(",")[0]
         if re.fullmatch(r"\d{1,3}(,\d{3}){2,}", number):

@@ -9,6 +9,7 @@ from bearing_jax.io.text.facts import Facts, stated_facts, states_a_value
 
 HEADER_LABEL = re.compile(r"(?i)(column[ _]?)?(headers?|columns?|fields|names|labels|format):?")
 LEADING_LABEL = re.compile(rf"{HEADER_LABEL.pattern}\s*[:=]\s*")
+NAMES_LABEL = re.compile(r"(?i)((trace|channel|signal) ?)?names?:?|legend")
 SETTINGS_BESIDE = 30  # rows
 
 
@@ -44,6 +45,8 @@ def read_headings(lines: list[str], table: Table) -> Headings:
     for index, cell in enumerate(rows[-1] if rows else []):
         name, unit = (cell, None) if units[index] else split_heading(cell)
         names[index], units[index] = name or names[index], units[index] or unit
+    if not any(rows[-1:]) or table.kinds.startswith("en"):
+        names, units = _named_by_a_row(above, table) or (names, units)
     if beside:
         names = _named_by_settings(names, beside, table)
     return Headings(names, _with_stated_units(names, units, facts, table), facts)
@@ -56,6 +59,18 @@ def _settings_beside(lines: list[str], table: Table) -> list[str]:
         return []
     rows = (table.dialect.split(line)[:count] for line in lines[table.start :][:SETTINGS_BESIDE])
     return [f"{row[0]}: {' '.join(row[1:]).strip()}" for row in rows if row and row[0]]
+
+
+def _named_by_a_row(above: list[str], table: Table) -> tuple[list[str], list[str | None]] | None:
+    """Recorders list each setting in a labelled row, and the channels' names among them."""
+    numeric = [index for index, kind in enumerate(table.kinds) if kind == "n"]
+    for line in above:
+        label, *cells = [cell for cell in table.dialect.split(line) if cell] or [""]
+        if NAMES_LABEL.fullmatch(label) and len(cells) == len(numeric):
+            named = dict(zip(numeric, cells, strict=True))
+            names = [named.get(i, f"column {i + 1}") for i in range(len(table.kinds))]
+            return names, [None] * len(names)
+    return None
 
 
 def _named_by_settings(names: list[str], beside: list[str], table: Table) -> list[str]:
@@ -97,6 +112,8 @@ def _cells(line: str, table: Table) -> list[str]:
     if label := LEADING_LABEL.match(line):
         line = line[label.end() :]
     cells = table.dialect.split(line)
+    if width == 1 and re.search(r"\w: +\d", line):  # a setting
+        return []
     if table.dialect.delimiter == SPACES and len(cells) != width:
         wide = re.split(r"\s{2,}|\s*,\s*", line.strip())
         cells = wide if len(wide) == width else re.findall(r"\S+(?:\s+[(\[].*?[)\]])?", line)

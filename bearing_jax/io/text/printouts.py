@@ -9,6 +9,7 @@ from bearing_jax.core.errors import FileError
 from bearing_jax.io.names import is_unit, split_heading
 
 LINES_JUDGED = 60
+FEW_LABELS = 4
 USUAL_SHARE = 0.1  # of the lines, for a wording to be a row's
 _STAMP = r"(?:\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d(?:[.:]\d+)?"
 _NOT_IN_A_WORD = r"(?<![\w^.])"
@@ -38,6 +39,9 @@ def is_printout(lines: list[str]) -> bool:
     """Say whether the last of a file's first lines have words or marks stuck to their numbers."""
     body = [line for line in lines[-LINES_JUDGED:] if line.strip()]
     if not any(DECORATED.search(line[:200]) for line in body[-4:]):
+        return False
+    cells = {one for line in body for one in re.split("[,;\t|]", line) if DECORATED.search(one)}
+    if 0 < len(cells) <= FEW_LABELS < len(body) / 2:  # such as a device's address in every row
         return False
     wordings = Counter(
         _parts(line, _decimal_of(body))[0] for line in body if DECORATED.search(line)
@@ -93,6 +97,8 @@ def _headings(wording: tuple[str, ...]) -> list[tuple[str, str]]:
         label = SEPARATOR.split(words.removeprefix(unit))[-1].strip(' "[]{}:=>')
         names.append(label if re.search(r"\w", label) else "")
         units.append(unit)
+    if [name.upper() for name in names[:-1]] == ["X", "Y", "Z"] and not any(units[:-1]):
+        units = units[-1:] * len(units)  # it is written once, after all three
     return list(zip(names[:-1], units[1:], strict=True))
 
 

@@ -137,6 +137,7 @@ def contents_of_frame(
             columns.append(text_column(name))
             if kind == "s":
                 labels[index] = frame[index].array
+                notices = notices + _numbers_in_text(name, frame[index])
     contents = Contents(
         _with_one_clock(columns),
         rpm=facts.rpm,
@@ -146,6 +147,14 @@ def contents_of_frame(
         is_table=True,
     )
     return by_source(contents, labels)
+
+
+def _numbers_in_text(name: str, cells: pd.Series) -> list[str]:
+    """A column of labels is no loss, but one of numbers in a strange spelling is."""
+    first = [str(cell) for cell in cells.iloc[:20]]
+    if len(set(first)) > 10 and all(re.match(r"\W*\d+[.,]\d", cell) for cell in first):
+        return [f"`{name}` holds text such as {first[0][:30]!r}, and was left out"]
+    return []
 
 
 def _without_padding(samples: np.ndarray) -> np.ndarray:
