@@ -28,7 +28,8 @@ Since = Annotated[
     ),
 ]
 Unit = Annotated[
-    str | None, typer.Option(help="The vibration's unit, such as g, wherever that cell is empty.")
+    str | None,
+    typer.Option(help="The unit wherever that cell is empty, such as g, in place of the files'."),
 ]
 
 

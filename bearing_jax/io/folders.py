@@ -80,7 +80,7 @@ def list_folder(folder: Path, deep: bool = False) -> Listing:
             listing.subfolders.append(path)
         elif path.suffix.lower() == ".json" and described & {path.stem, Path(path.stem).stem}:
             listing.left_out["it describes the recording of that name"].append(path)
-        elif reason := _why_not_read(path, originals):
+        elif reason := why_not_read(path, originals):
             listing.left_out[reason].append(path)
         else:
             listing.recordings.append(path)
@@ -92,7 +92,8 @@ def _is_named_as_data(path: Path) -> bool:
     return path.suffix.lower() in READERS or not re.search("[a-zA-Z]", path.name)
 
 
-def _why_not_read(path: Path, originals: set[str]) -> str | None:
+def why_not_read(path: Path, originals: set[str]) -> str | None:
+    """Say why an entry is no recording, given the stems of the recordings beside it."""
     if not path.is_file():
         return link_problem(path) or "not an ordinary file"
     if not _is_named_as_data(path):

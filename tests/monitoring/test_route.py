@@ -152,6 +152,12 @@ def test_a_bad_file_stops_nothing_and_the_newest_is_never_green(name, priority):
     assert {bad.file.name for bad in found.bad_files} == {f"{name}.mat", "empty.mat"}
 
 
+def test_a_photo_that_a_pattern_matches_is_no_bad_recording():
+    history("pump", [0])
+    Path("pump/nameplate.jpg").touch()
+    assert route("pump,DE,pump/*").priority == "ok"
+
+
 def test_a_dead_sensor_is_not_green():
     history("pump", [0, 0])
     for path in ("pump/2025-03-15.mat", "dead.mat"):

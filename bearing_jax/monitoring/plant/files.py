@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bearing_jax.core.errors import FileError
 from bearing_jax.io.dates import find_date
-from bearing_jax.io.folders import in_natural_order, recordings_in
+from bearing_jax.io.folders import in_natural_order, name_left_out, recordings_in, why_not_read
 from bearing_jax.monitoring.snapshots import Snapshot
 
 
@@ -51,5 +51,10 @@ def _matches(pattern: str, folder: Path) -> list[Path]:
     matches = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (may be absolute)
     files = []
     for path in in_natural_order(folder / match for match in matches):
-        files += recordings_in(path) if path.is_dir() else [path]
+        if path.is_dir():
+            files += recordings_in(path)
+        elif pattern.endswith("*") and (reason := why_not_read(path, originals=set())):
+            name_left_out(path.parent, [path], reason)  # such as a photo beside the recordings
+        else:
+            files.append(path)
     return list(dict.fromkeys(files))

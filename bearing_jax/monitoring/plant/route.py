@@ -107,9 +107,10 @@ def _read_all(
 
     by_line: dict[int, list[Snapshot]] = defaultdict(list)
     for done, outcome in enumerate(map_files(measure, users), start=1):
-        assert outcome.error is None, outcome.error  # a bad file gives a snapshot that says so
-        for row, snapshots in zip(users[Path(outcome.file)], outcome.result, strict=True):
-            by_line[row.line] += snapshots
+        file = Path(outcome.file)
+        failed = Snapshot(name=file.name, file=file, time=None, indicators={}, error=outcome.error)
+        for index, row in enumerate(users[file]):
+            by_line[row.line] += [failed] if outcome.error else outcome.result[index]
         progress("file", done, len(users))
     return by_line
 
