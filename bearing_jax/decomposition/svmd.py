@@ -10,7 +10,7 @@ the power P at any length, and is too little work to be worth compiling.
 
 from typing import NamedTuple
 
-import jax
+import jax.numpy as jnp
 import numpy as np
 import scipy.special
 from numpy.typing import ArrayLike
@@ -31,7 +31,9 @@ MODE_WIDTH = 1.55  # the integral of g^2
 REACH = 2.0  # past which g^2 is under 1e-4
 FAR = 1e8  # an x^2 whose powers still fit float32
 SETTLED = 1e-3  # a step of the centre
+BINS_AT_ONCE = 2048  # so that the work stays in the cache
 MOST_STEPS = 100
+LONGEST_STRIDE = 8  # plain steps that one step may stand for
 FADE = 2.0  # samples that are faded at each end, over sqrt(alpha)
 LEAST_SNR = 2.0  # a mode's power over the noise's in its band
 FALSE_MODE_RISK = 1e-5  # that noise in one band passes for a mode
@@ -112,7 +114,7 @@ def svmd(
     batch = joined([_as_batch_of_one(one, slots) for one in found])
     batch = batch._replace(centers=batch.centers * dtype.type(fs or 1))
     shaped = (field.reshape(samples.shape[:-1] + field.shape[1:]) for field in batch)
-    return jax.device_put(Decomposition._make(shaped))
+    return Decomposition._make(map(jnp.asarray, shaped))
 
 
 def _decompose(
@@ -128,15 +130,7 @@ def _decompose(
     cells = _pooled(tapered[:length], taper, bin_width)
     centers, steps, converged = _find_centers(cells, max_modes, min_share)
 
-    place = np.arange(length, dtype=dtype) * dtype.type(bin_width)
-    spectra = np.empty((len(centers), length), dtype)
-    notches = np.zeros_like(place)
-    rising = np.argsort(centers)
-    for rank, center in zip(np.argsort(rising), centers, strict=True):
-        distance = place - dtype.type(center)
-        spectra[rank] = _gain(distance, notches) * coefficients[:length]
-        notches += _notch(distance)
-    modes = synthesise(spectra, length)
+    modes = synthesise(_mode_spectra(coefficients[:length], centers, bin_width), length)
     modes *= scale.astype(dtype)
     return _Split(
         modes=modes,
@@ -145,6 +139,20 @@ def _decompose(
         iterations=np.array(steps, np.int32),
         converged=np.array(converged),
     )
+
+
+def _mode_spectra(coefficients: np.ndarray, centers: list[float], bin_width: float) -> np.ndarray:
+    """Filter every bin. The centres come in the order found, and the rows by rising centre."""
+    dtype, turn = coefficients.dtype, np.argsort(centers)
+    rising = np.array(centers, dtype)[turn, None]
+    is_earlier = (turn[None] < turn[:, None]).astype(dtype)
+    place = np.arange(len(coefficients), dtype=dtype) * dtype.type(bin_width)
+    spectra = np.empty((len(centers), len(place)), dtype)
+    for first in range(0, len(place), BINS_AT_ONCE):
+        bins = slice(first, first + BINS_AT_ONCE)
+        distance = place[bins] - rising
+        spectra[:, bins] = _gain(distance, is_earlier @ _notch(distance)) * coefficients[bins]
+    return spectra
 
 
 def _gain(distance: np.ndarray, notches: np.ndarray | float) -> np.ndarray:
@@ -189,22 +197,34 @@ def _find_centers(cells: _Cells, max_modes: int, min_share: float) -> tuple[list
     centers: list[float] = []
     steps = 0
     while True:
-        left = cells.power / (1 + notches) ** 2
-        center = cells.place[np.convolve(left, band, "same").argmax()]
-        for _ in range(MOST_STEPS):
-            steps += 1
-            distance = cells.place - center
-            weights = _gain(distance, notches) ** 2
-            share = weights @ cells.power
-            step = (weights * distance) @ cells.power / share
-            center += step
-            if abs(step) < SETTLED:
-                break
+        start = np.convolve(cells.power / (1 + notches) ** 2, band, "same").argmax()
+        center, more_steps = _settle(cells, notches, start)
+        steps += more_steps
+        distance = cells.place - center
+        weights = _gain(distance, notches) ** 2
+        share = weights @ cells.power
         is_mode = share >= min_share and share > cells.least_level * weights.sum()
         if centers and (not is_mode or len(centers) == max_modes):
             return centers, steps, not is_mode
         centers.append(center)
-        notches += _notch(cells.place - center)
+        notches += _notch(distance)
+
+
+def _settle(cells: _Cells, notches: np.ndarray, start: np.intp) -> tuple[float, int]:
+    """Move a centre from this cell to its mode's mean frequency, and count the steps."""
+    center, last_shift, last_step = float(cells.place[start]), 0.0, 0.0
+    for steps in range(1, MOST_STEPS + 1):  # noqa: B007
+        distance = cells.place - center
+        power = _gain(distance, notches) ** 2 * cells.power
+        shift = float(power @ distance / power.sum())
+        # On a flat stretch the shifts shrink slowly, and the secant rule finds where they end.
+        slope = (last_shift - shift) / last_step if last_step else 1.0
+        step = shift / min(max(slope, 1 / LONGEST_STRIDE), 1)
+        center += step
+        if abs(step) < SETTLED:
+            break
+        last_shift, last_step = shift, step
+    return center, steps
 
 
 def _as_batch_of_one(one: _Split, slots: int) -> _Split:
