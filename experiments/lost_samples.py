@@ -11,10 +11,11 @@ from timing import row
 
 import bearing_jax as bj
 
-MACHINES = int(sys.argv[1]) if len(sys.argv) > 1 else 30
+MACHINES = int(sys.argv[1]) if len(sys.argv) > 1 else 80
 FIRST_SEED = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
 ALARMS = ("outer", "inner", "ball", "cage", "bearing")
 URGENT = ("watch", "plan", "act")
+CLEAR_SCORE = 1.5  # where 1 names a fault
 
 
 def at_random(share):
@@ -59,7 +60,7 @@ with tempfile.TemporaryDirectory() as folder:
             made = bj.random_machine(seed, faults)
             signal = np.asarray(made.signal)
             whole = diagnosed(made, path, x=signal, fs=made.fs)
-            is_clear = faults and whole.verdict in faults and whole.scores[faults[0]] >= 2
+            is_clear = faults and whole.verdict in faults and whole.scores[faults[0]] >= CLEAR_SCORE
             if not (is_clear if faults else whole.verdict not in ALARMS):
                 continue
             kind = "faulty" if faults else "sound"
