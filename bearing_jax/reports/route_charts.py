@@ -21,9 +21,15 @@ MARGIN = 0.09  # of the time axis at each end, for the labels
 ONE_DAY = 86_400
 
 
-def spectrum_charts(found: Diagnosis, display: Display) -> list[Chart]:
-    """Chart a recording's velocity spectrum with its orders, and its marked envelope spectrum."""
-    return [_velocity_spectrum(found, display), _envelope_spectrum(found, display)]
+def spectrum_charts(found: Diagnosis, verdict: str, display: Display) -> list[Chart]:
+    """Chart a recording's velocity spectrum with its orders, and its marked envelope spectrum.
+
+    Args:
+        found: The recording's diagnosis.
+        verdict: Its point's verdict, whose defect is marked even if this recording is unclear.
+        display: The units of velocity and frequency.
+    """
+    return [_velocity_spectrum(found, display), _envelope_spectrum(found, verdict, display)]
 
 
 def trend_charts(trend: Trend, display: Display) -> list[Chart]:
@@ -95,11 +101,11 @@ def _velocity_spectrum(found: Diagnosis, display: Display) -> Chart:
     )
 
 
-def _envelope_spectrum(found: Diagnosis, display: Display) -> Chart:
+def _envelope_spectrum(found: Diagnosis, verdict: str, display: Display) -> Chart:
     sensor = found.nearest
     envelope = sensor.envelope
     assert envelope
-    named = [one for one in sensor.evidence if one.fault in (sensor.verdict, sensor.second)]
+    named = [one for one in sensor.evidence if one.fault in (verdict, sensor.second)]
     marks = [mark for one in named or sensor.families[:1] for mark in _harmonics(one)]
     marks += [
         Mark(one.expected_hz, harmonic_name(one.fault, 1))

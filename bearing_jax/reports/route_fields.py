@@ -80,8 +80,8 @@ def _bad_row(bad: BadFile) -> dict[str, Any]:
 
 
 def _present_state(point: PointCondition) -> dict[str, Any]:
-    state = {name: getattr(point, name) for name in ("priority", "action", "change", "heard_from")}
-    return state | {"latest": True}
+    names = ("priority", "action", "change", "verdict", "status", "heard_from")
+    return {name: getattr(point, name) for name in names} | {"latest": True}
 
 
 def _iso(moment: datetime | None) -> str | None:

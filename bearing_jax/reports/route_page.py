@@ -62,7 +62,8 @@ def _plots(point: PointCondition, display: Display) -> Plots:
         last = diagnose(_read_again(trend.snapshots[-1], trend.machine), machine=trend.machine)
     except BearingError as error:  # such as a file that has gone since it was read
         return Plots(point=point, charts=history, error=str(error))
-    return Plots(point=point, charts=[*spectrum_charts(last, display), *history], error=None)
+    spectra = spectrum_charts(last, point.verdict, display)
+    return Plots(point=point, charts=[*spectra, *history], error=None)
 
 
 def _read_again(snapshot: Snapshot, machine: Machine) -> Recording:

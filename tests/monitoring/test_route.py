@@ -105,6 +105,7 @@ def test_two_faults_are_two_jobs_and_a_tie_blames_both_points():
         ([9, 9.3], "act", "same"),
         ([9, 0], "ok", "repaired"),
         ([0, 0], "ok", "same"),
+        ([2.9, 2.5], "ok", "same"),
     ],
 )
 def test_the_change_is_since_the_round_before(sizes, priority, change):

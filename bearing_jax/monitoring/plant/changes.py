@@ -35,7 +35,9 @@ def change_in(steps: Sequence[Step], limits: Limits) -> Change:
     has_fallen = urgency_of(now.priority) < urgency_of(before.priority)
     if not is_alarm(now.priority):
         has_cleared = is_alarm(before.priority) and now.priority == "ok"
-        return "repaired" if was_repaired or has_cleared else "same"
+        # A level that only wavers about its limit has not been repaired.
+        has_gone = has_cleared and has_grown(now, before, limits)
+        return "repaired" if was_repaired or has_gone else "same"
     if not is_alarm(before.priority):
         return "new"
     if has_fallen:
