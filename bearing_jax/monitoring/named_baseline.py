@@ -27,13 +27,21 @@ def baseline_snapshots(
     found = []
     with error_context("the baseline"):
         for item in items:
-            own = _from_series(item, dated, date_order)
-            found += source.diagnose(own) if own else _measured(item, series, source)
+            named = _from_series(item, dated, date_order)
+            found += source.diagnose(named) if named else _measured(item, series, source)
         if bad := next((one for one in found if one.error), None):
             raise InputError(f"{bad.name}: {bad.error}")
         if not found:
             raise InputError("it names no snapshot")
+        own, others = _calibrations(found), _calibrations(series)
+        if own and others and own.isdisjoint(others):
+            raise InputError("either it or the snapshots have no unit; give one with --unit")
     return found
+
+
+def _calibrations(snapshots: Sequence[Snapshot]) -> set[bool]:
+    channels = (one for snapshot in snapshots for one in snapshot.indicators.values())
+    return {one.readings.calibrated for one in channels if one}
 
 
 def _from_series(item: Any, series: Sequence[Snapshot], date_order: str | None) -> list[Snapshot]:

@@ -134,6 +134,11 @@ def test_a_baseline_is_named_by_its_file_or_its_day(tmp_path, baseline):
     assert alarms(bj.trend(tmp_path, baseline=baseline)) == ".!"
 
 
+def test_a_baseline_that_cannot_be_compared_is_refused(tmp_path):
+    with pytest.raises(bj.InputError, match="no unit"):
+        bj.trend(save(tmp_path, ISO[:2], FAILING[:2]), fs=FS, rpm=RPM, baseline=SOUND[0])
+
+
 def test_every_kind_of_input_gives_the_same_answer(tmp_path):
     files = sorted(save(tmp_path, ISO[:8], FAILING).iterdir())
     known = {"fs": FS, "rpm": RPM, "unit": "g"}
