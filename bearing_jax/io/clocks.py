@@ -67,8 +67,9 @@ def only_rises(values: np.ndarray) -> bool:
     head = values[:FIRST_VALUES]
     if (head[1:] < head[:-1]).any():  # the start alone settles it for most signals
         return False
-    if np.count_nonzero(head[1:] > head[:-1]) == FIRST_VALUES - 1:
-        return True  # whatever comes later, this is no measurement
+    thinned = values[:: len(values) // FIRST_VALUES | 1]
+    if len(values) > FIRST_VALUES and (thinned[1:] > thinned[:-1]).all():
+        return True
     if (values[1:] < values[:-1]).any():
         return False
     rises = np.count_nonzero(values[1:] > values[:-1])
@@ -104,7 +105,9 @@ def counts_up(values: np.ndarray, named: bool = False) -> bool:
         steps = steps[steps != 0]
         return len(steps) >= 3 and bool(np.mean(steps == 1) > 0.5)
     share = np.mean(steps == usual)
-    skips = np.mean(steps == 1) > 0.4 and np.mean(steps > 0) > (0.8 if named else 0.97)
+    skips = np.mean(steps == 1) > 0.4 and np.mean(values[1:] > values[:-1]) > (
+        0.8 if named else 0.97
+    )
     return bool(usual > 0 and (share > 0.9 or skips))
 
 

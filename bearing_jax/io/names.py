@@ -24,7 +24,7 @@ TIME_NAME = re.compile(
     r"( (t|elapsed|utc|axis|vector|since (start|boot|reboot)))?( ?\d)?"
 )
 COUNTER_NAME = re.compile(
-    r"(?i)(sample|row|point|packet|frame|scan|record|seq(uence)?|msg)?s?[ _]?"
+    r"(?i)((sample|row|point|packet|frame|scan|record|seq(uence)?|msg)s?)?[ _]?"
     r"(index|idx|no\.?|nr\.?|num(ber)?|#|n|id|count(er)?|cnt|ticks?)?|序号"
 )
 RATE_WORDS = (

@@ -141,6 +141,18 @@ def test_doubtful_columns_are_named(saved):
     assert uptime.fs is None and "--time-column" in uptime.notices[0]
 
 
+@pytest.mark.parametrize("scale", [1e-4, 1])
+def test_a_slow_wave_is_no_clock_or_counter(tmp_path, scale):
+    wave = scale * np.round(1500 * np.sin(np.arange(24_000) / 932))
+    np.save(tmp_path / "slow.npy", wave)
+    np.testing.assert_array_equal(bj.read(tmp_path / "slow.npy").samples, wave)
+
+
+def test_a_units_row_settles_a_slow_clock(saved):
+    found = bj.read(saved("time,a\ns,N\n" + rows("{i}.5,{x}")))
+    assert (found.fs, found.units) == (1, ["N"])
+
+
 def test_a_spectrum_with_unit_cells_is_refused(saved):
     with pytest.raises(bj.FileError, match="not a waveform"):
         bj.read(saved("Freq,,Amp,\n" + rows("{i}0,Hz,{x}, dBm")))

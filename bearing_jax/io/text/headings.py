@@ -10,6 +10,7 @@ from bearing_jax.io.text.facts import Facts, stated_facts, states_a_value
 HEADER_LABEL = re.compile(r"(?i)(column[ _]?)?(headers?|columns?|fields|names|labels|format):?")
 LEADING_LABEL = re.compile(rf"{HEADER_LABEL.pattern}\s*[:=]\s*")
 NAMES_LABEL = re.compile(r"(?i)((trace|channel|signal) ?)?names?:?|legend")
+ROW_NUMBERS = "Sequence"  # in an oscilloscope's row of units
 SETTINGS_BESIDE = 30  # rows
 
 
@@ -40,7 +41,7 @@ def read_headings(lines: list[str], table: Table) -> Headings:
     units: list[str | None] = [None] * width
     if len(rows) > 1 and all(rows[-2:]) and _are_units(rows[-1]):
         units = [cell.strip("()[]-") or None for cell in rows.pop()]
-        units = [None if COUNTER_NAME.fullmatch(unit or "") else unit for unit in units]
+        units = [None if unit == ROW_NUMBERS else unit for unit in units]
     names = [f"column {index + 1}" for index in range(width)]
     for index, cell in enumerate(rows[-1] if rows else []):
         name, unit = (cell, None) if units[index] else split_heading(cell)
@@ -142,4 +143,4 @@ def _starts_with_a_label(cells: list[str]) -> bool:
 
 def _are_units(cells: list[str]) -> bool:
     count = sum(bool(cell) and is_unit(cell) for cell in cells)
-    return 2 * count + (cells[0] == "Sequence") > sum(map(bool, cells))
+    return 2 * count + (cells[0] == ROW_NUMBERS) > sum(map(bool, cells))
