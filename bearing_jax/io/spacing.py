@@ -13,6 +13,7 @@ GAP_STEPS = 1.5  # a step this many times the usual one may be a gap
 FEWEST_STEPS = 12  # fewer show no pattern
 NEAR = 0.25  # of a step: how far from a whole number of steps a time may lie
 FAR = 0.4  # of a step: from here, one step alone does not show how many it is
+EXACT = 0.02  # of a step: a fit this close needs no second try
 NEAR_SHARE = 0.7  # of the steps that must be that near
 SHORT_SHARE = 0.05  # of the steps that may be under half the usual one
 SLIGHT_JITTER = 0.08  # of a step
@@ -146,7 +147,7 @@ def _with_losses(times: np.ndarray, steps: np.ndarray) -> Spacing | None:
     if positions[-1] == len(steps):
         return None
     found = _on_grid(times, positions)
-    without_losses = _fit(np.arange(len(times)), times)
+    without_losses = _fit(np.arange(0, len(times), _stride(times)), times[:: _stride(times)])
     # Times that are written with a fixed number of digits get coarser as they grow.
     return None if without_losses.scatter < min(step, 1.3 * found.scatter) else found
 
@@ -204,7 +205,9 @@ def _tracked_positions(places: np.ndarray) -> np.ndarray:
 
 def _on_grid(times: np.ndarray, positions: np.ndarray) -> Spacing:
     """One line through all the times is the most exact, unless gaps shift the grid."""
-    whole = _fit(positions, times)
+    whole = _fit(positions[:: _stride(times)], times[:: _stride(times)])
+    if whole.scatter < EXACT * whole.step:
+        return whole._replace(positions=positions)
     between_gaps = _fit(positions, times, np.flatnonzero(np.diff(positions) > 1) + 1)
     best = whole if whole.scatter <= 2 * between_gaps.scatter else between_gaps
     return best._replace(positions=positions)
