@@ -13,7 +13,7 @@ import bearing_jax as bj
 DOCS = Path(__file__).parents[1] / "docs"
 FUNCTIONS = [name for name in bj.__all__ if inspect.isfunction(getattr(bj, name))]
 # These pass on names that the user chooses: a MAT file's variables, and a Flax module's fields.
-OPEN_ENDED = {"write_signal", "train", "recipe_for"}
+OPEN_ENDED = {"write_signal", "train", "cross_validate", "recipe_for"}
 
 
 def test_the_reference_is_up_to_date_and_whole():

@@ -54,6 +54,7 @@ def anchors_of(page):
         "porting",
         "denoising",
         "training",
+        "evaluation",
         "files",
         "diagnosis",
         "condition",

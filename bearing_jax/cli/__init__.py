@@ -6,6 +6,7 @@ import sys
 import typer
 
 from bearing_jax.cli import (
+    adapt,
     bearing,
     data,
     decompose,
@@ -47,6 +48,7 @@ for command in (
     train.train,
     evaluate.evaluate,
     predict.predict,
+    adapt.adapt,
     experiment.experiment,
 ):
     app.command()(command)

@@ -9,7 +9,8 @@ from bearing_jax.cli import options
 from bearing_jax.cli.progress import shown_progress
 from bearing_jax.cli.runtime import keep_compiled_code
 from bearing_jax.reports.diagnosis_text import describe_diagnosis
-from bearing_jax.reports.text import describe_evaluation, describe_modes, describe_prediction
+from bearing_jax.reports.score_text import describe_evaluation
+from bearing_jax.reports.text import describe_modes, describe_prediction
 
 
 def demo(
@@ -36,6 +37,7 @@ def demo(
     print(describe_modes(shown.denoised, shown.trained.model.fs))
     print(f"SNR: {shown.snr_before_db:.1f} dB before, {shown.snr_after_db:.1f} dB after")
     print("\n2. Trained a GAT on other bearings of that rig")
+    assert shown.trained.test
     print(describe_evaluation(shown.trained.test))
     print(f"\n3. Classed the recording\n{describe_prediction(shown.recording, shown.prediction)}")
     print(f"\n4. Diagnosed it without labels\n{describe_diagnosis(shown.diagnosis)}")

@@ -4,11 +4,10 @@ from typing import Annotated
 
 import typer
 
-from bearing_jax.cli import console, options, reading
+from bearing_jax.cli import console, options, reading, scores
 from bearing_jax.cli.progress import shown_progress
 from bearing_jax.cli.runtime import keep_compiled_code
-from bearing_jax.reports.json_fields import evaluation_fields
-from bearing_jax.reports.text import describe_evaluation
+from bearing_jax.reports.score_text import describe_evaluation, evaluation_fields
 
 
 def evaluate(
@@ -23,6 +22,8 @@ def evaluate(
     fs: options.Fs = None,
     channel: options.Channel = None,
     model_code: options.ModelCode = None,
+    report: options.Report = None,
+    csv: scores.Csv = None,
     json: options.Json = False,
     encoding: reading.Encoding = None,
     skip_rows: reading.SkipRows = None,
@@ -46,8 +47,11 @@ def evaluate(
         columns=columns,
         time_column=time_column,
     )
+    scores.check_files(report, csv, [data])
     keep_compiled_code()
     loaded = bj.load_model(model, module=model_code)
     with shown_progress() as progress:
         result = bj.evaluate(loaded, data, machine=machine, progress=progress)
-    console.show(evaluation_fields(loaded.name, result), describe_evaluation(result), json)
+    written = scores.write_files(result, loaded, report, csv)
+    text = "\n".join([describe_evaluation(result), *(f"Wrote {path}" for path in written)])
+    console.show(evaluation_fields(loaded.name, result), text, json)

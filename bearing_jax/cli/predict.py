@@ -1,6 +1,9 @@
 """The `predict` command."""
 
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from bearing_jax.cli import each_file, options, reading
 from bearing_jax.cli.runtime import keep_compiled_code
@@ -23,6 +26,10 @@ def predict(
     fs: options.Fs = None,
     channel: options.Channel = None,
     model_code: options.ModelCode = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(help="A .png, .pdf or .svg file, or a folder, to plot the attention to."),
+    ] = None,
     fresh: options.Fresh = False,
     json: options.Json = False,
     encoding: reading.Encoding = None,
@@ -53,13 +60,18 @@ def predict(
         time_column=time_column,
     )
     check_one_bearing_and_speed(machine)
+    files = expand(files)
+    plots = options.plot_paths(files, plot, channel)
     keep_compiled_code()
     loaded = bj.load_model(model, module=model_code)
 
-    def result_of(recording: Recording) -> each_file.Result:
+    def result_of(recording: Recording, drawing: Path | None) -> each_file.Result:
         recording = recording.prefer(loaded.channel)
         each_file.announce(recording)
         result = bj.predict(loaded, recording, machine=machine)
+        if drawing:
+            seen = bj.explain(loaded, recording, machine=machine)
+            bj.plot_attention(seen, drawing, title=Path(recording.source).name)
         return each_file.Result(
             fields=prediction_fields(Path(recording.source), recording, result),
             text=describe_prediction(Path(recording.source), result),
@@ -67,11 +79,12 @@ def predict(
 
     def work(file: Path) -> list[each_file.Result]:
         recordings = bj.read_all(file, fs=fs, channel=channel, reading=machine.reading)
-        return list(map(result_of, recordings))
+        # Of a file's several recordings, the first is plotted.
+        return [result_of(one, None if n else plots.get(file)) for n, one in enumerate(recordings)]
 
     model_stamps = [stamp(model)]
     if model_code:
         code_file, _, _ = model_code.rpartition(":")
         model_stamps.append(stamp(code_file))
-    job = None if fresh else ("predict", model_stamps, machine)
-    each_file.for_each(expand(files), work, json, job=job)
+    job = None if fresh or plot else ("predict", model_stamps, machine)
+    each_file.for_each(files, work, json, job=job)

@@ -1,7 +1,9 @@
 """A labelled recording."""
 
 import hashlib
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +15,8 @@ from bearing_jax.machine.machine import Machine
 from bearing_jax.speed.inputs import recorded_speed, speed_of
 from bearing_jax.speed.speed import OperatingPoint, Speed
 
+Label = str | int | float  # the name of a class
+
 
 @dataclass(frozen=True, eq=False)
 class Example:
@@ -20,7 +24,7 @@ class Example:
 
     Attributes:
         samples: The signal, of shape (samples,) and in any unit.
-        label: The name of its class.
+        label: The name of its class, as text or a number.
         fs: The sample rate in Hz.
         bearing_id: Which physical bearing it came from. A split by bearing keeps each on one side.
         rpm: The shaft's speed.
@@ -30,6 +34,9 @@ class Example:
         session: A name shared by files that were recorded at the same time.
         orders: Its bearing's fault orders.
         speed: The speed from a tachometer or a profile, which is used in place of `rpm`.
+        rig: Which rig or data set it came from.
+        sensors: Several sensors' signals by name, for a model that reads them as one graph. They
+            are of one length and rate, and `samples` is the first.
 
     Example:
         >>> import bearing_jax as bj
@@ -40,7 +47,7 @@ class Example:
     """
 
     samples: np.ndarray
-    label: str
+    label: Label
     fs: float | None = None
     bearing_id: str | None = None
     rpm: float | None = None
@@ -50,10 +57,20 @@ class Example:
     session: str | None = None
     orders: Orders | None = None
     speed: Speed | None = None
+    rig: str | None = None
+    sensors: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.label, str) or not self.label:
-            raise InputError(f"{self.source}: the label must be text, got {self.label!r}")
+        label = self.label.item() if isinstance(self.label, np.generic) else self.label
+        is_missing = label == "" or (isinstance(label, float) and not math.isfinite(label))
+        if not isinstance(label, Label) or is_missing:
+            raise InputError(f"{self.source}: the label must be text or a number, got {label!r}")
+        object.__setattr__(self, "label", label)
+
+    @property
+    def signals(self) -> np.ndarray:
+        """What a model reads: `samples`, or several sensors as (samples, sensors)."""
+        return np.stack(list(self.sensors.values()), axis=1) if self.sensors else self.samples
 
     def operating_point(self, start: int = 0, stop: int | None = None) -> OperatingPoint:
         """Return the rate, the speed and the bearing over `samples[start:stop]`."""
@@ -79,7 +96,7 @@ class Example:
     @property
     def facts(self) -> tuple:
         """Everything about it that can change a result."""
-        stated = self.label, self.bearing, self.fs, self.rpm, self.orders
+        stated = self.label, self.bearing, self.fs, self.rpm, self.orders, self.rig, *self.sensors
         return self.digest, self.origin, self.session, *stated
 
     @property
@@ -88,10 +105,39 @@ class Example:
         return self.origin or self.digest
 
 
+def labels_of(examples: Iterable[Example]) -> tuple[Label, ...]:
+    """Return the classes in their usual sequence: numbers by size, and then text."""
+    labels = {example.label for example in examples}
+    return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
+
+
+def rig_of(example: Example) -> str:
+    """Name an example's rig. Where none is stated, the bearing's type stands for it."""
+    if example.rig is not None:
+        return example.rig
+    return f"BPFO {example.orders[0]:.3f}" if example.orders else "unknown"
+
+
+def sensors_of(recording: Recording, names: Sequence[str]) -> dict[str, np.ndarray]:
+    """Pick several of a recording's channels, which must be of one length and rate."""
+    channels = [recording.select(name).channel for name in names]
+    if len({id(channel) for channel in channels}) < len(names):
+        raise InputError(f"the sensors {', '.join(names)} name one channel twice")
+    if len({(len(channel.samples), channel.fs) for channel in channels}) > 1:
+        raise InputError(f"the sensors {', '.join(names)} differ in length or sample rate")
+    return {name: channel.samples for name, channel in zip(names, channels, strict=True)}
+
+
 def from_recording(
-    recording: Recording, label: str, bearing_id: str | None, machine: Machine
+    recording: Recording,
+    label: Label,
+    bearing_id: str | None,
+    machine: Machine,
+    sensors: Sequence[str] = (),
 ) -> Example:
-    """Label a recording's selected channel. What `machine` states overrides the file."""
+    """Label a recording's selected channel, or its `sensors`. `machine` overrides the file."""
+    if sensors:
+        recording = recording.select(sensors[0])
     speed = _measured_speed(recording, machine)
     rpm = machine.rpm or recording.rpm
     if not rpm:
@@ -107,6 +153,7 @@ def from_recording(
         channel=recording.asked_for,
         orders=machine.orders,
         speed=speed,
+        sensors=sensors_of(recording, sensors),
     )
 
 

@@ -12,11 +12,13 @@ from pathlib import Path
 
 import numpy as np
 import platformdirs
+from numpy.typing import ArrayLike
 
 from bearing_jax.core.errors import BearingError, FileError, InputError, error_context
 from bearing_jax.core.recording import Recording
 from bearing_jax.core.samples import as_one_live_signal
 from bearing_jax.core.validation import check_positive
+from bearing_jax.datasets.arrays import examples_from_rows, is_one_a_row
 from bearing_jax.datasets.example import Example, from_recording
 from bearing_jax.datasets.manifest import Row, read_manifest
 from bearing_jax.datasets.simulation.rig import simulate_rig
@@ -31,7 +33,7 @@ from bearing_jax.signal.quality import with_losses_filled
 
 log = logging.getLogger(__name__)
 
-Data = str | os.PathLike | Sequence[Example] | None
+Data = str | os.PathLike | Sequence[Example] | ArrayLike | None
 Loader = Callable[[], Example]  # put off, so that one file's problem does not hide the next's
 
 # Healthy, then inner, ball and outer faults of three sizes, all at the drive end and 0 hp.
@@ -51,26 +53,33 @@ def data_folder() -> Path:
 def load_dataset(
     data: Data,
     *,
+    labels: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    sensors: Sequence[str] | None = None,
     machine: Machine | None = None,
     fs: float | None = None,
     channel: str | int | None = None,
     usual_channel: str | None = None,
-    rpm: float | None = None,
+    rpm: ArrayLike | None = None,
     orders: Sequence[float] | None = None,
 ) -> list[Example]:
     """Read and check labelled recordings. All problems are reported together.
 
     Args:
         data: A manifest, a folder that holds `manifest.csv`, a folder with one subfolder a class,
-            a folder of CWRU files, "cwru" for its ten classes at 0 hp, `Example`s, or None for
-            the simulated rig.
+            a folder of CWRU files, "cwru" for its ten classes at 0 hp, `Example`s, an array with
+            `labels`, or None for the simulated rig. An array is (rows, samples) or (rows, sensors,
+            samples), or a list of signals of any lengths.
+        labels: Each row's class, as text or a number.
+        groups: Each row's bearing, or whatever else must stay on one side of a split.
+        sensors: Several channels' names, to read each file's as one example.
         machine: What is known of the machine. It overrides a file, and a manifest's cell
             overrides it. Its `rpm` must be one number, and its `tach` a channel's name or index.
             `fs`, `channel`, `rpm` and `orders` change it.
         fs: The files' sample rate in Hz.
         channel: The vibration channel: a name, part of one, or an index from 0.
         usual_channel: The channel to use in files of several, where none is asked for.
-        rpm: The shaft's speed.
+        rpm: The shaft's speed, or for an array each row's.
         orders: BPFO, BPFI, BSF and FTF as multiples of the shaft speed.
 
     Returns:
@@ -87,20 +96,25 @@ def load_dataset(
         >>> [example.label for example in examples]
         ['healthy', 'healthy', 'outer', 'outer']
     """
+    by_row = rpm if labels is not None and is_one_a_row(rpm) else None
+    rpm = rpm if by_row is None else None
     machine = machine_with(machine, fs=fs, channel=channel, rpm=rpm, orders=orders)
     _check_suits_data_set(machine)
+    if labels is not None:
+        data = examples_from_rows(data, labels, groups=groups, rpm=by_row)
+    elif groups is not None:
+        raise InputError("`groups` go with an array and its `labels`")
     if data is None:
         log.info("No data given: using the simulated rig.")
         data = simulate_rig()
     if isinstance(data, str | os.PathLike):
-        reader = _Reader(machine, usual_channel)
+        reader = _Reader(machine, usual_channel, _sensor_names(sensors))
         examples = _load_all(_loaders(data, reader))
         reader.log_channels()
     else:
-        if not all(isinstance(example, Example) for example in data):
-            raise InputError("data must be a path or a list of bearing_jax.Example")
-        examples = _load_all([partial(_completed, example, machine) for example in data])
+        examples = _load_all([partial(_completed, one, machine) for one in _as_examples(data)])
     _check_spellings(examples)
+    _check_sensors(examples, sensors)
     return _without_copies(examples)
 
 
@@ -129,6 +143,31 @@ def manifest_of(path: Path) -> Path:
     return min((file for file in inside if file.name.lower() in MANIFEST_NAMES), default=path)
 
 
+def _as_examples(data: object) -> list[Example]:
+    examples: list = list(data) if isinstance(data, Iterable) else [data]
+    if not all(isinstance(example, Example) for example in examples):
+        raise InputError(
+            "data must be a path, a list of bearing_jax.Example, or an array with `labels=`"
+        )
+    return examples
+
+
+def _sensor_names(sensors: Sequence[str] | None) -> list[str]:
+    if sensors is not None and (isinstance(sensors, str) or len(sensors) == 1):
+        raise InputError("`sensors` is a list of two channels or more; name one with `channel`")
+    return [str(name) for name in sensors or ()]
+
+
+def _check_sensors(examples: list[Example], wanted: Sequence[str] | None) -> None:
+    count = len(wanted or examples[0].sensors)
+    for example in examples:
+        if len(example.sensors) != count:
+            raise InputError(
+                f"{example.source} has {len(example.sensors) or 1} sensor(s), "
+                f"where {count or 1} are needed"
+            )
+
+
 def _check_suits_data_set(machine: Machine) -> None:
     """Refuse what can describe only one recording."""
     check_one_bearing_and_speed(machine)
@@ -147,8 +186,9 @@ def _check_suits_data_set(machine: Machine) -> None:
 class _Reader:
     """Reads a data set's files as examples, and counts which channels it used."""
 
-    def __init__(self, machine: Machine, usual_channel: str | None) -> None:
+    def __init__(self, machine: Machine, usual_channel: str | None, sensors: list[str]) -> None:
         self.machine = machine
+        self.sensors = sensors
         self.catalogue = Catalogue(machine.catalogue) if machine.catalogue else None
         self.usual_channel = usual_channel
         self.channels_used: Counter[str] = Counter()
@@ -165,7 +205,10 @@ class _Reader:
                 orders=row.orders(self.catalogue),
             )
             recording = self._read(_file_at(manifest.parent, file), machine)
-            example = _labelled(recording, label, row.cells.get("bearing_id"), machine)
+            example = _labelled(
+                recording, label, row.cells.get("bearing_id"), machine, self.sensors
+            )
+            example = replace(example, rig=row.cells.get("rig") or row.cells.get("dataset"))
             if together := row.cells.get("recording_id"):
                 return replace(example, session=f"{row.cells.get('dataset', '')}/{together}")
             return example
@@ -174,10 +217,11 @@ class _Reader:
         recording = self._read(file, self.machine)
         number = recording.cwru_record
         record = None if number is None else catalogue().get(number)
-        return _labelled(recording, label, record.bearing_id if record else None, self.machine)
+        bearing_id = record.bearing_id if record else None
+        return _labelled(recording, label, bearing_id, self.machine, self.sensors)
 
     def from_cwru(self, file: Path) -> Example:
-        return _cwru_example(self._read(file, self.machine), self.machine)
+        return _cwru_example(self._read(file, self.machine), self.machine, self.sensors)
 
     def log_channels(self) -> None:
         if used := self.channels_used.most_common(CHANNELS_SHOWN):
@@ -187,7 +231,7 @@ class _Reader:
     def _read(self, path: Path, machine: Machine) -> Recording:
         recording = read(path, fs=machine.fs, channel=machine.channel, reading=machine.reading)
         recording = recording.prefer(self.usual_channel)
-        if len(recording.channels) > 1:
+        if len(recording.channels) > 1 and not self.sensors:
             name = re.sub(r"^X\d+_", "", recording.channel.name)  # CWRU numbers each
             self.channels_used[name] += 1
         for notice in recording.notices:
@@ -260,36 +304,45 @@ def _file_at(folder: Path, cell: str) -> Path:
     return next(filter(os.path.lexists, paths), paths[0])
 
 
-def _cwru_example(recording: Recording, machine: Machine) -> Example:
+def _cwru_example(recording: Recording, machine: Machine, sensors: Sequence[str] = ()) -> Example:
     if recording.cwru_record is None:
         raise InputError(
             f"{recording.source}: no label; list it in a manifest, or put it in a class's folder"
         )
     record = catalogue()[recording.cwru_record]
-    return _labelled(recording, record.label, record.bearing_id, machine)
+    return _labelled(recording, record.label, record.bearing_id, machine, sensors)
 
 
 def _labelled(
-    recording: Recording, label: str, bearing_id: str | None, machine: Machine
+    recording: Recording,
+    label: str,
+    bearing_id: str | None,
+    machine: Machine,
+    sensors: Sequence[str],
 ) -> Example:
     with error_context(recording.source):
-        return _checked(from_recording(with_losses_filled(recording), label, bearing_id, machine))
+        filled = with_losses_filled(recording)
+        return _checked(from_recording(filled, label, bearing_id, machine, sensors))
 
 
 def _completed(example: Example, machine: Machine) -> Example:
-    """An example from the caller, with the machine's speed and bearing where it states none."""
+    """An example from the caller, with the machine's facts where it states none."""
     with error_context(example.source):
         if machine.tach is not None and example.speed is None:
             raise InputError(f"an Example is one signal, so it has no channel {machine.tach!r}")
+        fs = machine.fs if example.fs is None else example.fs
         rpm, orders = example.rpm or machine.rpm, example.orders or machine.orders
-        return _checked(replace(example, rpm=rpm, orders=orders))
+        return _checked(replace(example, fs=fs, rpm=rpm, orders=orders))
 
 
 def _checked(example: Example) -> Example:
     samples = as_one_live_signal(example.samples)
     if example.fs is not None:
         check_positive("fs", example.fs)
-    return replace(example, samples=samples)
+    sensors = {name: as_one_live_signal(values) for name, values in example.sensors.items()}
+    if any(len(values) != len(samples) for values in sensors.values()):
+        raise InputError("its sensors differ in length")
+    return replace(example, samples=samples, sensors=sensors)
 
 
 def _load_all(loaders: Sequence[Loader]) -> list[Example]:
@@ -308,9 +361,9 @@ def _load_all(loaders: Sequence[Loader]) -> list[Example]:
 
 def _check_spellings(examples: list[Example]) -> None:
     """A slip of the keyboard must not become a class of its own."""
-    spellings: dict[str, str] = {}
+    spellings: dict[str, object] = {}
     for example in examples:
-        plain = unicodedata.normalize("NFKC", example.label).casefold().rstrip(". ")
+        plain = unicodedata.normalize("NFKC", str(example.label)).casefold().rstrip(". ")
         if (first := spellings.setdefault(plain, example.label)) != example.label:
             raise InputError(
                 f"{example.source}: the label {example.label!r} is nearly {first!r}; "

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-SPEED_CHANGE = 0.02  # the most, as a share of the speed
-GAIN_SPREAD = 0.5  # standard deviation of a band's log gain: about 4 dB
+SPEED_CHANGE = 0.04  # the most, as a share of the speed: an induction motor's slip at full load
+GAIN_SPREAD = 0.12  # standard deviation of a band's log gain: about 1 dB
 GAIN_POINTS = 24
 
 
 def augment(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Play the samples a little faster or slower, through a random smooth filter."""
-    spectrum = np.fft.rfft(samples - samples.mean(dtype=float))
+    """Play (samples,) or (samples, sensors) a little faster or slower, through a smooth filter."""
+    spectrum = np.fft.rfft(samples - samples.mean(axis=0, dtype=float), axis=0)
     gains = rng.normal(0, GAIN_SPREAD, GAIN_POINTS)
     positions = np.linspace(0, GAIN_POINTS - 1, len(spectrum))
-    spectrum *= np.exp(np.interp(positions, range(GAIN_POINTS), gains))
+    filtered = spectrum.T * np.exp(np.interp(positions, range(GAIN_POINTS), gains))
     length = round(len(samples) * (1 + rng.uniform(-SPEED_CHANGE, SPEED_CHANGE)))
-    return np.resize(np.fft.irfft(spectrum, length), len(samples))
+    return np.resize(np.fft.irfft(filtered, length).T, samples.shape)

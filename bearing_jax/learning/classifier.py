@@ -1,16 +1,21 @@
 """A trained model with all that it needs to judge a recording."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jraph
 import numpy as np
+import scipy.special
 
+from bearing_jax.datasets.example import Label
 from bearing_jax.learning.familiarity import Familiarity
 from bearing_jax.learning.fit import Curves
 from bearing_jax.learning.inference import infer
+from bearing_jax.learning.memory import Seen
+from bearing_jax.learning.overlaps import Landmarks
 from bearing_jax.learning.pipeline import Pipeline
+from bearing_jax.learning.trust import Trust
 
 
 class Scaling(NamedTuple):
@@ -34,14 +39,6 @@ class Scaling(NamedTuple):
         return graphs._replace(nodes=(np.asarray(graphs.nodes) - self.mean) / self.spread)
 
 
-class Seen(NamedTuple):
-    """A recording that training or validation drew on."""
-
-    digests: list[str]  # of the channel, and of the whole recording
-    bearing_id: str | None
-    test_spans: list[tuple[int, int]]  # the samples that they left alone
-
-
 @dataclass(frozen=True, eq=False)
 class Classifier:
     """A trained model, as `train` and `load_model` return it.
@@ -55,17 +52,20 @@ class Classifier:
         scaling: The mean and spread of each feature in the training data.
         familiarity: What the training data looks like, to recognise input that is unlike it.
         channel: The channel that training asked of every file, which later files default to.
-        split: How its test data was held out: "bearing", "recording", "time" or "random".
+        split: How its test data was held out: "bearing", "recording", "time", "random" or "none".
         seen: The recordings that training drew on, which `evaluate` leaves out.
         curves: The loss and accuracy at each epoch.
         provenance: The version, seed and optimizer's settings. It is only for people to read.
+        landmarks: Patterns in the recordings of `seen`, to know their excerpts and exports.
+        trust: What calibrates its probabilities, and what its flags need.
+        class_means: (classes, features) each class's mean in training, which `adapt` needs.
     """
 
     name: str
     module: nn.Module
     variables: dict
     pipeline: Pipeline
-    labels: tuple[str, ...]
+    labels: tuple[Label, ...]
     scaling: Scaling
     familiarity: Familiarity
     channel: str | None
@@ -73,6 +73,12 @@ class Classifier:
     seen: tuple[Seen, ...]
     curves: Curves
     provenance: dict[str, Any]
+    landmarks: Landmarks = field(default_factory=lambda: Landmarks.of([]))
+    trust: Trust = field(default_factory=Trust)
+    class_means: np.ndarray | None = None
+
+    def __repr__(self) -> str:
+        return f"Classifier({self.name!r}, {self.pipeline.features!r}, labels={self.labels})"
 
     @property
     def fs(self) -> float | None:
@@ -86,9 +92,8 @@ class Classifier:
             graphs: Unscaled graphs, as `pipeline.graphs` makes them.
 
         Returns:
-            The probabilities as (graphs, nodes, classes), and the last hidden layer as
+            The calibrated probabilities as (graphs, nodes, classes), and the last hidden layer as
             (graphs, nodes, size).
         """
         logits, hidden = infer(self.module, self.variables, self.scaling.apply(graphs))
-        odds = np.exp(logits - logits.max(axis=-1, keepdims=True), dtype=np.float64)
-        return odds / odds.sum(axis=-1, keepdims=True), hidden
+        return scipy.special.softmax(logits.astype(float) / self.trust.temperature, -1), hidden

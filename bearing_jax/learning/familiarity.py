@@ -62,7 +62,8 @@ def learn_familiarity(shapes: np.ndarray, targets: np.ndarray) -> Familiarity:
 
 def spectral_shapes(blocks: Sequence[np.ndarray]) -> np.ndarray:
     """Describe each block by the broad shape of its spectrum, as one row."""
-    return np.array([_spectral_shape(block) for block in blocks])
+    by_sensor = (block.reshape(len(block), -1).T for block in blocks)
+    return np.array([np.mean([_spectral_shape(one) for one in rows], axis=0) for rows in by_sensor])
 
 
 def feature_shapes(graphs: jraph.GraphsTuple) -> np.ndarray:

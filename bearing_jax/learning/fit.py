@@ -12,6 +12,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+from flax.traverse_util import flatten_dict, unflatten_dict
 
 from bearing_jax.core.errors import InputError
 from bearing_jax.core.validation import check_choice, check_count, check_positive
@@ -92,6 +93,7 @@ def fit(
     validation: Labelled | None = None,
     config: TrainConfig = TrainConfig(),
     seeds: Sequence[int] = (0,),
+    start: dict | None = None,
     on_epochs: Callable[[int], None] = lambda _done: None,
 ) -> list[tuple[dict, Curves]]:
     """Train a Flax module on graphs, from each seed at once. `train` calls this.
@@ -103,6 +105,7 @@ def fit(
         validation: Graphs to score after each epoch. They only draw curves, and steer nothing.
         config: The optimizer and its schedule.
         seeds: Each draws one model's first weights, batches and dropout.
+        start: Variables to go on from. Any whose shape does not fit this model start afresh.
         on_epochs: Called up to ten times, with the number of epochs done.
 
     Returns:
@@ -114,6 +117,8 @@ def fit(
     data, validation = jax.device_put((data, validation))
     devices = devices_for(len(seeds))
     states = _start(model, config, np.array(seeds, np.int32), data)
+    if start is not None:
+        states = states._replace(variables=_taken_over(states.variables, start))
     pieces = []
     for done in range(stride, config.epochs + 1, stride):
         states, curves = _run_epochs(model, config, stride, devices, states, data, validation)
@@ -148,6 +153,15 @@ def check_memory(model: nn.Module, config: TrainConfig, nodes: int, features: in
             f"training this model needs about {needed / 1e9:,.1f} GB of memory, and there are "
             f"{memory / 1e9:,.1f} GB; lower its width or depth, or the window"
         )
+
+
+def _taken_over(fresh: dict, start: dict) -> dict:
+    """Give every seed's variables the values of `start`, where the shapes agree."""
+    known, variables = flatten_dict(start), flatten_dict(fresh)
+    for name, leaf in variables.items():
+        if name in known and known[name].shape == leaf.shape[1:]:
+            variables[name] = jnp.asarray(np.broadcast_to(known[name], leaf.shape), leaf.dtype)
+    return unflatten_dict(variables)
 
 
 @jax.jit

@@ -44,6 +44,32 @@ def knn_graphs(features: jax.Array, neighbours: int) -> jraph.GraphsTuple:
     )
 
 
+def sensor_graphs(features: jax.Array, neighbours: int, sensors: int) -> jraph.GraphsTuple:
+    """Make one graph of several sensors' nodes, which follow one another along axis 1.
+
+    Each sensor's nodes are linked as by `knn_graphs`, and each node to the same one of every other
+    sensor, with a weight of 1.
+    """
+    count, total, size = features.shape
+    nodes = total // sensors
+    apart = knn_graphs(features.reshape(count * sensors, nodes, size), neighbours)
+    if sensors == 1:
+        return apart
+    receivers = np.repeat(np.arange(total, dtype=np.int32), sensors - 1)
+    steps = np.tile(np.arange(1, sensors, dtype=np.int32), total)
+    senders = (receivers + nodes * steps) % total
+
+    def joined(within: jax.Array, across: np.ndarray) -> jax.Array:
+        return jnp.concatenate([within.reshape(count, -1), np.tile(across, (count, 1))], axis=1)
+
+    return _join(
+        nodes=features,
+        edges=joined(apart.edges, np.ones(len(senders), features.dtype)),
+        senders=joined(apart.senders % total, senders),
+        receivers=joined(apart.receivers % total, receivers),
+    )
+
+
 def _join(nodes: Array, edges: Array, senders: Array, receivers: Array) -> jraph.GraphsTuple:
     """Equal-sized graphs, each numbering its own nodes from zero, as one `GraphsTuple`."""
     count, size, _ = nodes.shape

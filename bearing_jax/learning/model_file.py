@@ -13,17 +13,21 @@ import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 
 from bearing_jax.core.errors import BearingError, FileError, InputError, error_context
+from bearing_jax.core.validation import check_positive
 from bearing_jax.denoising.settings import VERSION_1_NOISE, Denoiser
 from bearing_jax.io.outputs import check_outputs
-from bearing_jax.learning.classifier import Classifier, Scaling, Seen
+from bearing_jax.learning.classifier import Classifier, Scaling
 from bearing_jax.learning.familiarity import Familiarity
 from bearing_jax.learning.fit import Curves, variable_shapes
+from bearing_jax.learning.memory import Seen
 from bearing_jax.learning.models import registry
+from bearing_jax.learning.overlaps import Landmarks
 from bearing_jax.learning.pipeline import Pipeline
+from bearing_jax.learning.trust import Trust
 from bearing_jax.runtime.writes import atomically
 
 FORMAT = "bearing-jax model"
-VERSION = 2
+VERSION = 3
 DIVISORS = ("scaling/spread", "familiarity/limit")
 
 
@@ -61,12 +65,15 @@ def save_model(model: Classifier, path: str | os.PathLike) -> None:
         "split": model.split,
         "seen": [seen._asdict() for seen in model.seen],
         "provenance": model.provenance,
+        "trust": model.trust._asdict(),
     }
     groups = {
         "variables": model.variables,
         "scaling": model.scaling._asdict(),
         "familiarity": model.familiarity._asdict(),
         "curves": model.curves._asdict(),
+        "class_means": model.class_means,
+        "landmarks": model.landmarks._asdict(),
     }
     leaves = flatten_dict(groups, sep="/")
     arrays = {name: np.asarray(leaf) for name, leaf in leaves.items() if leaf is not None}
@@ -146,9 +153,9 @@ def _check_values(arrays: dict[str, np.ndarray]) -> None:
 
 def _check_shapes(model: Classifier, arrays: dict[str, np.ndarray]) -> None:
     pipeline = model.pipeline
-    features = pipeline.extractor.size
+    features = pipeline.feature_size
     prototypes = max(len(np.atleast_2d(model.familiarity.prototypes)), 1)
-    variables = variable_shapes(model.module, pipeline.nodes, features)
+    variables = variable_shapes(model.module, pipeline.graph_size, features)
     expected = {
         f"variables/{name}": leaf.shape for name, leaf in flatten_dict(variables, sep="/").items()
     }
@@ -156,12 +163,20 @@ def _check_shapes(model: Classifier, arrays: dict[str, np.ndarray]) -> None:
     expected["familiarity/prototypes"] = (prototypes, pipeline.extractor.shape_size)
     expected["familiarity/limit"] = ()
     found = {name: array.shape for name, array in arrays.items() if not name.startswith("curves/")}
+    if "class_means" in found:
+        expected["class_means"] = (len(model.labels), features)
+    if "landmarks/keys" in found:
+        count = model.landmarks.keys.size
+        expected |= {f"landmarks/{name}": (count,) for name in Landmarks._fields}
     for name in expected | found:
         if found.get(name) != expected.get(name):
             raise FileError(
                 f"the model file does not fit its model (`{name}` is "
                 f"{found.get(name, 'absent')}, and should be {expected.get(name, 'absent')})"
             )
+    owners_fit = np.isin(model.landmarks.owners, np.arange(len(model.seen))).all()
+    if not owners_fit or len(model.trust.places) not in (0, len(model.labels)):
+        raise FileError("the model file is damaged (its parts do not fit one another)")
 
 
 def _assemble(kind: type[nn.Module], manifest: dict, groups: dict[str, Any]) -> Classifier:
@@ -169,11 +184,15 @@ def _assemble(kind: type[nn.Module], manifest: dict, groups: dict[str, Any]) -> 
     denoiser = Denoiser(**settings["denoiser"]) if settings["denoiser"] else None
     if denoiser and manifest["version"] == 1:  # which knew only the coloured floor
         denoiser = replace(denoiser, noise=VERSION_1_NOISE)
+    if settings["features"] == "orders" and manifest["version"] < 3:
+        settings["features"] = "orders-v1"
+    trust = Trust(**manifest.get("trust", {}))
+    check_positive("the model file's temperature", trust.temperature)
     pipeline = Pipeline(**{**settings, "denoiser": denoiser})
     labels = tuple(manifest["labels"])
     return Classifier(
         name=manifest["model"],
-        module=registry.build(kind, len(labels), pipeline.nodes, manifest["sizes"]),
+        module=registry.build(kind, len(labels), pipeline.graph_size, manifest["sizes"]),
         variables=groups["variables"],
         pipeline=pipeline,
         labels=labels,
@@ -184,4 +203,7 @@ def _assemble(kind: type[nn.Module], manifest: dict, groups: dict[str, Any]) -> 
         seen=tuple(Seen(**seen) for seen in manifest["seen"]),
         curves=Curves(**dict.fromkeys(Curves._fields) | groups["curves"]),
         provenance=manifest["provenance"],
+        landmarks=Landmarks(**groups["landmarks"]) if "landmarks" in groups else Landmarks.of([]),
+        trust=trust,
+        class_means=groups.get("class_means"),
     )

@@ -13,9 +13,9 @@ from bearing_jax.core.progress import Progress, silent
 from bearing_jax.core.validation import check_count, check_positive
 from bearing_jax.denoising.settings import Denoiser
 from bearing_jax.learning.features.extractor import Extractor
-from bearing_jax.learning.features.orders import FEWEST_TURNS
 from bearing_jax.learning.features.registry import find_extractor
-from bearing_jax.learning.graphs import knn_graphs
+from bearing_jax.learning.features.turns import FEWEST_TURNS
+from bearing_jax.learning.graphs import nodes_by_graph, sensor_graphs
 from bearing_jax.machine.bearings import Orders, checked_orders
 from bearing_jax.signal.resampling import resample
 from bearing_jax.speed.order_tracking import order_track
@@ -23,7 +23,9 @@ from bearing_jax.speed.speed import OperatingPoint
 
 log = logging.getLogger(__name__)
 
-_knn_graphs = jax.jit(knn_graphs, static_argnums=1)
+SHORTEST_WINDOW = 32
+
+_sensor_graphs = jax.jit(sensor_graphs, static_argnums=(1, 2))
 
 
 @dataclass(frozen=True)
@@ -38,13 +40,15 @@ class Pipeline:
         hop: The samples from one window's start to the next.
         nodes: The nodes in a graph. Order features always have 32.
         neighbours: How many of its nearest nodes each node is linked to.
-        features: "spectrum", "spectrum+envelope", "time" or "orders".
+        features: "spectrum", "spectrum+envelope", "time", "orders", or "orders-v1" for the order
+            features of older model files.
         denoiser: What denoises each block, or None. Order features use none.
         fs: The rate in Hz that recordings are brought to. If it is None, training on windows
             takes the lowest in its data.
         track_speed: Whether to apply order tracking first. Order features always do.
         turns: The turns of the shaft in a block of order features.
         orders: The bearing's fault orders, for recordings that state none.
+        sensors: The channels that make one graph together. Empty for a model of one channel.
 
     Example:
         >>> import bearing_jax as bj
@@ -62,15 +66,17 @@ class Pipeline:
     denoiser: Denoiser | None = field(default_factory=Denoiser)
     fs: float | None = None
     track_speed: bool = False
-    turns: int = 30
+    turns: int = 96
     orders: Orders | None = None
+    sensors: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, value in self.extractor.FIXED.items():
             object.__setattr__(self, name, value)
+        object.__setattr__(self, "sensors", tuple(self.sensors))
         if self.orders is not None:
             object.__setattr__(self, "orders", checked_orders(self.orders))
-        check_count("window", self.window, 32, 2**20)
+        check_count("window", self.window, SHORTEST_WINDOW, 2**20)
         check_count("hop", self.hop, 1, 2**20)
         check_count("nodes", self.nodes, 1, 1024)
         check_count("neighbours", self.neighbours, 0, self.nodes - 1)
@@ -88,6 +94,23 @@ class Pipeline:
         """The samples behind one graph of windows."""
         return self.window + (self.nodes - 1) * self.hop
 
+    @property
+    def graph_size(self) -> int:
+        """The nodes in a graph, over all its sensors."""
+        return self.nodes * max(len(self.sensors), 1)
+
+    @property
+    def feature_size(self) -> int:
+        """The length of a node's vector. A window's ends with which sensor it is from."""
+        return self.extractor.size + self._sensor_marks.shape[1]
+
+    @property
+    def _sensor_marks(self) -> np.ndarray:
+        # Order features are meant for other machines, where the sensors lie differently.
+        count = 0 if self.extractor.NEEDS_BEARING else len(self.sensors)
+        marks = np.eye(max(len(self.sensors), 1), count, dtype=np.float32)
+        return np.repeat(marks, self.nodes, axis=0)
+
     def check(self, point: OperatingPoint) -> None:
         """Raise `InputError` if `point` lacks a rate, speed or bearing that is needed."""
         extractor = self.extractor
@@ -96,6 +119,12 @@ class Pipeline:
             raise InputError(f"{who} the sample rate and the speed; give --fs and --rpm")
         if extractor.NEEDS_BEARING and not (point.orders or self.orders):
             raise InputError(f"{who} the bearing; give --bearing or --orders")
+
+    def check_sensors(self, count: int) -> None:
+        """Refuse data with another number of sensors. Zero stands for one plain signal."""
+        if count != len(self.sensors):
+            wanted = f"the sensors {', '.join(self.sensors)}" if self.sensors else "one signal"
+            raise InputError(f"the model reads {wanted}, and this has {count or 1}")
 
     def check_rates(self, rates: Mapping[str, float | None]) -> None:
         """Log which sample rates will be changed, and refuse unknown ones.
@@ -121,18 +150,21 @@ class Pipeline:
         """Bring a signal to a steady speed and to the pipeline's rate, where it asks for those.
 
         Args:
-            samples: One signal.
+            samples: One signal, or several sensors' as (samples, sensors).
             point: How it was recorded.
 
         Returns:
             The new samples, and their operating point.
         """
         self.check(point)
+        rows = np.atleast_2d(samples.T)
         if self.track_speed:
             assert point.fs and point.speed
-            (samples,), steady = order_track(samples[None], point.fs, point.speed)
+            rows, steady = order_track(rows, point.fs, point.speed)
             point = point._replace(speed=steady)
-        return resample(samples, point.fs, self.fs), point._replace(fs=self.fs or point.fs)
+        resampled = [resample(row, point.fs, self.fs) for row in rows]
+        samples = resampled[0] if samples.ndim == 1 else np.stack(resampled, axis=1)
+        return samples, point._replace(fs=self.fs or point.fs)
 
     def cut(
         self,
@@ -183,12 +215,27 @@ class Pipeline:
             The graphs, with `nodes` of shape (blocks * nodes, features).
         """
         extractor = self.extractor
+        sensors = max(len(self.sensors), 1)
+        signals = [row for block in blocks for row in np.atleast_2d(np.transpose(block))]
         done = 0
 
         def on_blocks(count: int) -> None:
             nonlocal done
             done += count
-            progress(extractor.STAGE, done, len(blocks))
+            progress(extractor.STAGE, done, len(signals))
 
-        features = extractor.extract(blocks, points, on_blocks)
-        return _knn_graphs(np.stack(features), self.neighbours)
+        each_point = [point for point in points for _ in range(sensors)]
+        features = np.stack(extractor.extract(signals, each_point, on_blocks))
+        features = features.reshape(len(blocks), self.graph_size, -1)
+        if self.sensors:
+            marks = np.tile(self._sensor_marks, (len(blocks), 1, 1))
+            features = np.concatenate([features, marks], axis=2)
+        return self.linked(features)
+
+    def pooled(self, graphs: jraph.GraphsTuple) -> np.ndarray:
+        """Return one vector for each graph, as a forest or a regression takes them."""
+        return self.extractor.pooled(np.asarray(nodes_by_graph(graphs)))
+
+    def linked(self, features: np.ndarray) -> jraph.GraphsTuple:
+        """Make graphs of (graphs, nodes, size) features."""
+        return _sensor_graphs(features, self.neighbours, max(len(self.sensors), 1))

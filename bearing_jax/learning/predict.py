@@ -1,44 +1,22 @@
-"""Classing a new recording with a trained model."""
+"""Classing new recordings with a trained model."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bearing_jax.core.errors import InputError, error_context
 from bearing_jax.core.recording import Recording
-from bearing_jax.core.samples import as_one_live_signal
-from bearing_jax.io.inputs import as_recording
+from bearing_jax.learning.answers import Prediction, PredictionBatch
 from bearing_jax.learning.classifier import Classifier
-from bearing_jax.machine.machine import Machine, check_one_bearing_and_speed, machine_with
-from bearing_jax.signal.quality import check_quality
-from bearing_jax.signal.quality.content import check_rate
-from bearing_jax.speed.inputs import speed_of
-from bearing_jax.speed.speed import OperatingPoint
+from bearing_jax.learning.features.comb_columns import signs_of
+from bearing_jax.learning.graphs import nodes_by_graph
+from bearing_jax.learning.inputs import Cut, cuts_of, graphs_of, is_batch
+from bearing_jax.learning.trust import LEAST_PROBABILITY, doubts_from_signs, is_white_noise
+from bearing_jax.machine.machine import Machine, machine_with
 
-
-class Prediction(NamedTuple):
-    """A model's answer for one recording.
-
-    Attributes:
-        label: The likeliest class.
-        probabilities: Each class's probability, averaged over the recording.
-        unfamiliar: Whether the label should not be trusted, because the recording is so unlike
-            the training data or so badly measured.
-        novelty: Its distance from the training data, where 1 is the limit.
-        windows: How many windows were judged, or with order features how many blocks.
-        problems: What is wrong with the measurement, such as clipping or a gap that was bridged.
-    """
-
-    label: str
-    probabilities: dict[str, float]
-    unfamiliar: bool
-    novelty: float
-    windows: int
-    problems: tuple[str, ...] = ()
+RECORDINGS_AT_ONCE = 1024  # which bounds the memory that their graphs take
 
 
 def predict(
@@ -53,16 +31,19 @@ def predict(
     bearing: str | None = None,
     tach: str | int | ArrayLike | None = None,
     pulses_per_turn: float | None = None,
-) -> Prediction:
-    """Class one recording. Only a model that tracks the speed needs to be told it.
+) -> Any:
+    """Class a recording, or each row of an array. Only some models need to be told the speed.
 
     Args:
         model: From `train` or `load_model`.
-        recording: A file's path, a `Recording`, one signal, or signals by name.
+        recording: A file's path, a `Recording`, one signal, signals by name, or an array of
+            (rows, samples). For a model of several sensors, (sensors, samples) is one recording,
+            and rows are (rows, sensors, samples).
         machine: What is known of the machine. The other arguments change it.
         fs: The sample rate in Hz, in place of the file's.
         channel: The vibration channel. The default is the one that the model was trained on.
-        rpm: The shaft's speed, or its speeds at even steps through the recording.
+        rpm: The shaft's speed, or its speeds at even steps through the recording. For rows,
+            one speed or one for each.
         orders: BPFO, BPFI, BSF and FTF as multiples of the shaft speed. The default is the
             bearing that the model was trained on.
         bearing: One bearing's designation, such as "6309", in place of `orders`.
@@ -70,7 +51,8 @@ def predict(
         pulses_per_turn: The tachometer's pulses in one turn. The default is 1.
 
     Returns:
-        The likeliest class, the probability of each, and whether to trust them.
+        A `Prediction`: the likeliest class, the probability of each, and whether to trust them.
+        For rows, a `PredictionBatch`.
 
     Example:
         >>> import bearing_jax as bj
@@ -79,6 +61,8 @@ def predict(
         >>> new = bj.simulate("outer", snr_db=6, seed=77)
         >>> bj.predict(model, new.signal, fs=new.fs).label
         'outer'
+        >>> bj.predict(model, new.signal.reshape(2, -1), fs=new.fs).label.tolist()
+        ['outer', 'outer']
     """
     machine = machine_with(
         machine,
@@ -90,43 +74,46 @@ def predict(
         tach=tach,
         pulses_per_turn=pulses_per_turn,
     )
-    check_one_bearing_and_speed(machine)
-    pipeline = model.pipeline
-    recording = as_recording(recording, machine).prefer(model.channel)
-    pipeline.check_rates({recording.source: recording.fs})
-    with error_context(recording.source):
-        measured = recording.channel
-        recording = _without_gaps(recording)
-        speed = speed_of(recording, machine)[0] if pipeline.track_speed else None
-        problems = check_quality(measured, speed.hz if speed else None).problems
-        point = OperatingPoint(fs=recording.fs, speed=speed, orders=machine.orders)
-        samples, point = pipeline.condition(as_one_live_signal(recording.samples), point)
-        blocks = pipeline.cut(samples, point=point)
-    if pipeline.fs and check_rate(pipeline.fs):  # it learnt its classes from no more bandwidth
-        problems = tuple(problem for problem in problems if problem.kind != "bandwidth")
-    spoilt = any(problem.hides_faults or problem.fakes_faults for problem in problems)
-    graphs = pipeline.graphs(blocks, points=[point] * len(blocks))
-    by_node, _ = model.apply(graphs)
-    probabilities = by_node.mean(axis=(0, 1))
-    novelty = model.familiarity.novelty(pipeline.extractor.shapes(blocks, graphs))
+    predictions = PredictionBatch(_judge(model, cuts_of(model, recording, machine)))
+    return predictions if is_batch(model, recording) else predictions[0]
+
+
+def _judge(model: Classifier, cuts: Sequence[Cut]) -> Iterator[Prediction]:
+    """Give the answer for each recording, running many through the network at once."""
+    for first in range(0, len(cuts), RECORDINGS_AT_ONCE):
+        some = cuts[first : first + RECORDINGS_AT_ONCE]
+        graphs = graphs_of(model, some)
+        by_node, _ = model.apply(graphs)
+        shapes = model.pipeline.extractor.shapes([b for cut in some for b in cut.blocks], graphs)
+        ends = np.cumsum([len(cut.blocks) for cut in some])[:-1]
+        by_block = by_node.mean(axis=1), shapes, np.asarray(nodes_by_graph(graphs))
+        for cut, *own in zip(some, *(np.split(part, ends) for part in by_block), strict=True):
+            yield _prediction(model, cut, *own)
+
+
+def _prediction(
+    model: Classifier, cut: Cut, by_block: np.ndarray, shapes: np.ndarray, features: np.ndarray
+) -> Prediction:
+    probabilities = by_block.mean(axis=0)
+    best = int(probabilities.argmax())
+    novelty = model.familiarity.novelty(shapes)
+    doubts = []
+    if any(problem.hides_faults or problem.fakes_faults for problem in cut.problems):
+        doubts.append("the measurement is spoilt")
+    if not model.trust.knows_noise and all(map(is_white_noise, cut.blocks)):
+        doubts.append("it is white noise, in which no machine shows")
+    if novelty > 1:
+        doubts.append("it is unlike the training data")
+    if probabilities[best] < LEAST_PROBABILITY:
+        doubts.append("no class is clearly the likeliest")
+    if model.trust.places:
+        doubts += doubts_from_signs(signs_of(features), model.trust.places[best])
     return Prediction(
-        label=model.labels[probabilities.argmax()],
+        label=model.labels[best],
         probabilities=dict(zip(model.labels, probabilities.tolist(), strict=True)),
-        unfamiliar=novelty > 1 or spoilt,
+        unfamiliar=bool(doubts),
         novelty=novelty,
-        windows=len(pipeline.extractor.window_lengths(blocks)),
-        problems=tuple(problem.message for problem in problems),
+        windows=len(model.pipeline.extractor.window_lengths(cut.blocks)),
+        problems=tuple(problem.message for problem in cut.problems),
+        doubts=tuple(doubts),
     )
-
-
-def _without_gaps(recording: Recording) -> Recording:
-    """Repair the selected channel only if it has gaps: models learn from unrepaired ones."""
-    finite = np.isfinite(recording.samples)
-    if finite.all() and not recording.channel.losses:
-        return recording
-    if not finite.any():
-        raise InputError("every sample is missing or infinite")
-    channels = list(recording.channels)
-    repaired = check_quality(recording.channel).samples
-    channels[recording.selected] = replace(recording.channel, samples=repaired)
-    return replace(recording, channels=tuple(channels))

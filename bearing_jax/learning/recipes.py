@@ -1,6 +1,5 @@
 """Everything that decides how a model is trained, by default and in each paper."""
 
-import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -9,18 +8,14 @@ import flax.linen as nn
 
 from bearing_jax.core.errors import InputError
 from bearing_jax.core.validation import changed, check_choice, check_count
-from bearing_jax.datasets.example import Example
 from bearing_jax.denoising import settings as denoising
 from bearing_jax.denoising.settings import Denoiser
 from bearing_jax.learning.features.extractor import Extractor
-from bearing_jax.learning.features.orders import OrderFeatures
 from bearing_jax.learning.features.registry import find_extractor
 from bearing_jax.learning.fit import TrainConfig
 from bearing_jax.learning.models import registry
 from bearing_jax.learning.pipeline import Pipeline
-from bearing_jax.learning.splits import KINDS
-
-log = logging.getLogger(__name__)
+from bearing_jax.learning.splits import CHOICES
 
 
 @dataclass(frozen=True)
@@ -32,10 +27,12 @@ class Recipe:
         config: The optimizer and its schedule.
         sizes: The model's fields, where they differ from its class's defaults.
         split: "auto", "bearing", "recording", "time" or "random".
-        held_out: The share kept for validation, and as much again for the test.
+        held_out: The share kept for validation, and as much again for the test. With 0, all the
+            data is trained on.
         graphs_per_class: The fewest training graphs of each class. Blocks overlap to reach it.
         augment: Whether to vary each training block's speed and spectrum at random.
         total_graphs: The graphs in all three parts together, in place of `graphs_per_class`.
+        simulated: Whether training on order features adds simulated machines.
     """
 
     pipeline: Pipeline = field(default_factory=Pipeline)
@@ -46,26 +43,27 @@ class Recipe:
     graphs_per_class: int = 32
     augment: bool = False
     total_graphs: int | None = None
+    simulated: bool = True
 
     def __post_init__(self) -> None:
-        check_choice("split", self.split, ("auto", *KINDS))
+        check_choice("split", self.split, CHOICES)
         check_count("graphs_per_class", self.graphs_per_class, 1, 1_000_000)
         if self.total_graphs is not None:
             check_count("total_graphs", self.total_graphs, 1, 10_000_000)
-        if not 0 < self.held_out <= 1 / 3:
-            raise InputError(f"held_out must be above 0 and at most 1/3, got {self.held_out}")
+        if not 0 <= self.held_out <= 1 / 3:
+            raise InputError(f"held_out must be from 0 to 1/3, got {self.held_out}")
 
     def module(self, kind: type[nn.Module], classes: int = 2) -> nn.Module:
         """Build a model of the class `kind` with these sizes, for that many classes."""
-        return registry.build(kind, classes, self.pipeline.nodes, self.sizes)
+        return registry.build(kind, classes, self.pipeline.graph_size, self.sizes)
 
 
 PRESETS = {
-    "default": Recipe(),
+    "default": Recipe(augment=True),
     "paper-1": Recipe(
         pipeline=Pipeline(features="spectrum", denoiser=denoising.PRESETS["paper"]),
         config=TrainConfig(optimizer="sgd", learning_rate=0.01, epochs=100, batch_size=64),
-        sizes={"width": 2048, "depth": 2, "dense_width": 1024},
+        sizes={"width": 2048, "depth": 2, "dense_width": 1024, "dense_depth": 2},
         split="random",
         graphs_per_class=1,
     ),
@@ -82,15 +80,18 @@ PRESETS = {
 }
 PRESET_NAMES = ("default", "paper", "paper-1", "paper-2")
 _IN_SECOND_PAPER = ("tagcn-transformer", "tagcn", "graph-transformer")
-_OWN_WIDTH = ("cnn", "attention")  # whose width is not a dense layer's
+_OWN_WIDTH = ("cnn", "attention", "wdcnn")  # whose width is not a dense layer's
+# WDCNN reads raw windows of this length, whatever the preset (Zhang et al., 2017).
+_FOR_WDCNN = {"features": "time", "denoiser": "none", "window": 2048, "nodes": 5}
 
 # The keywords that `train` and `recipe_for` share, by what each changes. To `train`, `fs` and
-# `orders` describe the data and not the pipeline.
-_OF_PIPELINE = [one.name for one in fields(Pipeline) if one.name not in ("fs", "orders")]
+# `orders` describe the data and not the pipeline, and so do `sensors`.
+_OF_PIPELINE = [f.name for f in fields(Pipeline) if f.name not in ("fs", "orders", "sensors")]
 _OF_CONFIG = [one.name for one in fields(TrainConfig)]
-_OF_RECIPE = ["split", "held_out", "graphs_per_class", "augment", "total_graphs"]
+_OF_RECIPE = ["split", "held_out", "graphs_per_class", "augment", "total_graphs", "simulated"]
 _OF_MODEL = ["width", "depth", "dense_width", "dropout", "pool"]
 _OUTSIDE_MODEL = [*_OF_PIPELINE, *_OF_CONFIG, *_OF_RECIPE]
+FITTING = [*_OF_CONFIG, *_OF_RECIPE]  # the settings that leave the features and the model alone
 SETTINGS = [*_OUTSIDE_MODEL, *_OF_MODEL]
 
 
@@ -122,13 +123,14 @@ def recipe_for(
     augment: bool | None = None,
     graphs_per_class: int | None = None,
     total_graphs: int | None = None,
+    simulated: bool | None = None,
     **model_fields: Any,
 ) -> Recipe:
     """Return a preset's settings for a model, with some changed. None is no change.
 
     Args:
-        model: A built-in model's name, or "custom:Class" for your own, which takes no sizes from
-            the preset.
+        model: A built-in model's name, or "custom:Class" for your own, which takes no sizes and no
+            augmentation from the preset.
         preset: "default", "paper-1", "paper-2", or "paper" for the paper that the model comes
             from. `gcn`, which is in both, takes the first.
         fs: The rate in Hz that recordings are brought to.
@@ -137,8 +139,8 @@ def recipe_for(
             become graphs, as in `train`.
         width, depth, dense_width, dropout, pool: The model's sizes, as in `train`.
         optimizer, learning_rate, epochs, batch_size: How it is fitted, as in `train`.
-        split, held_out, augment, graphs_per_class, total_graphs: How the data is divided and
-            drawn on, as in `train`.
+        split, held_out, augment, graphs_per_class, total_graphs, simulated: How the data is divided
+            and drawn on, as in `train`.
         **model_fields: Other fields of the model, such as `heads`.
 
     Returns:
@@ -155,16 +157,22 @@ def recipe_for(
     if preset == "paper":
         preset = "paper-2" if model in _IN_SECOND_PAPER else "paper-1"
     base = PRESETS[preset]
-    extractor = find_extractor(base.pipeline.features if features is None else features)
-    if unused := _unused_by(extractor, settings):
+    if model == "wdcnn" and features in (None, "time"):
+        settings = _FOR_WDCNN | settings
+    extractor = find_extractor(settings.get("features", base.pipeline.features))
+    if unused := unused_by(extractor, settings):
         raise InputError(f"{extractor.NAME} have no `{unused[0]}`")
+    defaults = extractor.DEFAULTS if preset == "default" else {}
+    if model.startswith(registry.CUSTOM):  # a very small model can do worse on varied data
+        defaults = defaults | {"augment": False}
+    settings = _only(defaults, _OUTSIDE_MODEL) | settings
     of_pipeline = _only(settings, _OF_PIPELINE) | {"fs": fs, "orders": orders}
     of_model = {name: value for name, value in settings.items() if name not in _OUTSIDE_MODEL}
     return replace(
         base,
         pipeline=_changed_pipeline(base.pipeline, of_pipeline),
         config=changed(base.config, _only(settings, _OF_CONFIG)),
-        sizes=_preset_sizes(model, preset, extractor) | of_model,
+        sizes=_preset_sizes(model, preset, _only(defaults, _OF_MODEL)) | of_model,
         **_only(settings, _OF_RECIPE),
     )
 
@@ -186,34 +194,20 @@ def checked_recipe(kind: type[nn.Module], preset: str, settings: Mapping[str, An
     return recipe
 
 
-def suits_order_features(
-    examples: Sequence[Example], preset: str, settings: Mapping[str, Any]
-) -> bool:
-    """Decide whether to default to order features, and log why if a bearing was stated."""
-    if settings.get("features") or not any(example.orders for example in examples):
-        return False
-    for_windows = _unused_by(OrderFeatures, settings)
-    if preset != "default":
-        for_windows.append("preset")
-    if for_windows:
-        log.warning("Not using the bearing: the %s is for windows.", for_windows[0])
-        return False
-    for example in examples:
-        point = example.operating_point()
-        if not (point.fs and point.speed and point.orders):
-            log.warning(
-                "Not using order features: %s lacks a rate, speed or bearing.", example.source
-            )
-            return False
-    log.info("The speed and the bearing are known, so the features are by order.")
-    return True
+def refitted(base: Recipe, settings: Mapping[str, Any]) -> Recipe:
+    """Change how a recipe fits its model, for a model whose features and sizes are settled."""
+    if fixed := [name for name in settings if name not in FITTING]:
+        raise InputError(f"a model that is trained further keeps its `{fixed[0]}`")
+    config = changed(base.config, _only(settings, _OF_CONFIG))
+    return replace(base, config=config, **_only(settings, _OF_RECIPE))
 
 
 def _only(settings: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
     return {name: settings[name] for name in names if name in settings}
 
 
-def _unused_by(extractor: type[Extractor], settings: Mapping[str, Any]) -> list[str]:
+def unused_by(extractor: type[Extractor], settings: Mapping[str, Any]) -> list[str]:
+    """List the given settings that mean nothing for these features."""
     return [name for name in extractor.UNUSED if settings.get(name) not in (None, "none")]
 
 
@@ -229,12 +223,14 @@ def _changed_pipeline(pipeline: Pipeline, changes: dict[str, Any]) -> Pipeline:
     return changed(pipeline, changes)
 
 
-def _preset_sizes(model: str, preset: str, extractor: type[Extractor]) -> dict[str, Any]:
+def _preset_sizes(model: str, preset: str, for_features: dict[str, Any]) -> dict[str, Any]:
     """Those of the preset's sizes that suit this model."""
     if model.startswith(registry.CUSTOM):
         return {}
-    sizes = dict(extractor.MODEL_FIELDS if preset == "default" else PRESETS[preset].sizes)
-    if model in _OWN_WIDTH or (model in _IN_SECOND_PAPER and preset == "paper-1"):
+    sizes = PRESETS[preset].sizes | for_features
+    if model in _OWN_WIDTH or (model in _IN_SECOND_PAPER and preset != "paper-2"):
         sizes.pop("width", None)
         sizes.pop("depth", None)
+    if model == "gat" and preset == "paper-1":
+        sizes["undirected"] = True
     return sizes

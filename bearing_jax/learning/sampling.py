@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bearing_jax.core.errors import error_context
-from bearing_jax.datasets.example import Example
+from bearing_jax.datasets.example import Example, Label
+from bearing_jax.learning.evaluation import Origins
 from bearing_jax.learning.pipeline import Pipeline
 from bearing_jax.learning.splits import Span
 from bearing_jax.speed.speed import OperatingPoint, Speed
@@ -33,7 +34,7 @@ class Blocks(NamedTuple):
 def cut_blocks(
     examples: Sequence[Example],
     spans: Sequence[Span],
-    labels: Sequence[str],
+    labels: Sequence[Label],
     pipeline: Pipeline,
     per_class: int = 1,
     *,
@@ -68,6 +69,20 @@ def cut_blocks(
     )
 
 
+def origins_of(blocks: Blocks, examples: Sequence[Example], pipeline: Pipeline) -> Origins:
+    """Say where each block came from."""
+
+    def is_row(example: Example) -> bool:
+        window, _ = pipeline.extractor.lengths(example.operating_point())
+        return len(example.samples) < window * pipeline.nodes
+
+    return Origins(
+        examples=blocks.examples,
+        sources=[example.source for example in examples],
+        is_row=np.array([is_row(examples[index]) for index in blocks.examples]),
+    )
+
+
 def _conditioned(
     examples: Sequence[Example], spans: Sequence[Span], pipeline: Pipeline
 ) -> list[tuple[np.ndarray, OperatingPoint]]:
@@ -92,7 +107,7 @@ def _conditioned(
                 own = replace(example, speed=track).operating_point(start, stop).speed
                 assert own
                 point = point._replace(speed=Speed(own.hz))
-            pieces.append(pipeline.condition(example.samples[start:stop], point))
+            pieces.append(pipeline.condition(example.signals[start:stop], point))
     return pieces
 
 

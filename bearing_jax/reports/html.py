@@ -95,9 +95,17 @@ def write_report(
             _diagnosis_facts(_each_diagnosis(found), others, display),
         )
         inputs = [entry["file"] for entry in facts["ranked"]]
+    write_page(path, template, facts | {"failures": failures}, inputs)
+
+
+def write_page(
+    path: str | os.PathLike, template: str, facts: dict[str, Any], inputs: Iterable[Any] = ()
+) -> None:
+    """Fill a template and write it, but never over one of `inputs` or a file of the user's."""
+    check_format(Path(path), REPORT_FORMATS)
     check_outputs([Path(path)], inputs, "report")
     made = f"{datetime.now():%Y-%m-%d %H:%M} by bearing-jax {version('bearing-jax')}"
-    write_text(path, _TEMPLATES.get_template(template).render(facts, failures=failures, made=made))
+    write_text(path, _TEMPLATES.get_template(template).render(facts, made=made))
     note_written(path, "report")
 
 

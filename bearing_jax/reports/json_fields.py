@@ -14,9 +14,7 @@ if TYPE_CHECKING:
     from bearing_jax.decomposition.batches import Decomposition
     from bearing_jax.denoising.denoise import Denoised
     from bearing_jax.diagnosis.results import ChannelDiagnosis, Diagnosis, Evidence
-    from bearing_jax.learning.evaluate import Evaluation
-    from bearing_jax.learning.predict import Prediction
-    from bearing_jax.learning.train import Trained
+    from bearing_jax.learning.answers import Prediction
     from bearing_jax.signal.inspection import Inspection
 
 
@@ -61,28 +59,6 @@ def decomposition_fields(
         "residual_share": power(result.residual) / total,
         "iterations": int(result.iterations),
         "converged": bool(result.converged),
-    }
-
-
-def evaluation_fields(model: str, result: Evaluation) -> dict[str, Any]:
-    """Return what `evaluate --json` prints."""
-    return {
-        "model": model,
-        "split": result.split,
-        "accuracy": result.accuracy,
-        "graph_accuracy": result.graph_accuracy,
-        "labels": result.labels,
-        "confusion": result.confusion.tolist(),
-        "meaning": result.meaning,
-    }
-
-
-def training_fields(trained: Trained, output: Path) -> dict[str, Any]:
-    """Return what `train --json` prints."""
-    return evaluation_fields(trained.model.name, trained.test) | {
-        "validation_accuracy": trained.validation.accuracy if trained.validation else None,
-        "fs": trained.model.fs,
-        "output": str(output),
     }
 
 

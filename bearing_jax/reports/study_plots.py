@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from bearing_jax.reports.canvas import literal, new_figure, save
+from bearing_jax.reports.score_plots import draw_confusion
 from bearing_jax.reports.study_results import CellResult, TableResult
 from bearing_jax.reports.study_tables import spell
 
@@ -53,17 +54,8 @@ def _confusion(cells: list[CellResult]) -> Figure:
     figure = new_figure(5 * columns, 4.8 * rows)
     for index, cell in enumerate(cells):
         axes = figure.add_subplot(rows, columns, index + 1)
-        counts = np.array(cell["details"]["confusion"])
-        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-        for (down, across), count in np.ndenumerate(counts):
-            if count:
-                colour = "white" if shares[down, across] > 0.5 else "black"
-                axes.text(across, down, count, ha="center", va="center", color=colour, fontsize=8)
-        labels = [literal(label) for label in cell["details"]["labels"]]
-        axes.set_xticks(range(len(labels)), labels, rotation=60, ha="right", rotation_mode="anchor")
-        axes.set_yticks(range(len(labels)), labels)
-        axes.set(xlabel="Predicted", ylabel="True", title=_name(cell["row"]))
+        draw_confusion(axes, np.array(cell["details"]["confusion"]), cell["details"]["labels"])
+        axes.set(title=_name(cell["row"]))
     return figure
 
 

@@ -1,6 +1,6 @@
 """The layout of an experiment's `results.json`."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 
 class CellResult(TypedDict):
@@ -42,12 +42,14 @@ class TableResult(TypedDict):
         name: The name that its files take.
         title: Its heading.
         show: The measures to tabulate, or all if it is empty.
+        pivot: The setting whose values become its columns, if any.
         cells: Its rows.
     """
 
     name: str
     title: str
     show: list[str]
+    pivot: NotRequired[str | None]
     cells: list[CellResult]
 
 

@@ -10,8 +10,7 @@ from bearing_jax.core.escaping import on_one_line
 
 if TYPE_CHECKING:
     from bearing_jax.denoising.denoise import Denoised
-    from bearing_jax.learning.evaluate import Evaluation
-    from bearing_jax.learning.predict import Prediction
+    from bearing_jax.learning.answers import Prediction
     from bearing_jax.signal.inspection import ChannelSummary, Inspection
 
 UNLIMITED_WIDTH = 1_000_000  # in columns, so that nothing is wrapped or cut
@@ -67,22 +66,11 @@ def _frequency_unit(fs: float | None) -> tuple[str, int]:
     return ("Hz", 1) if fs else ("cycles/sample", 4)
 
 
-def describe_evaluation(result: Evaluation) -> str:
-    """Give the accuracy, each class's windows classed correctly, and what the split means."""
-    right, counts = result.confusion.diagonal(), result.confusion.sum(axis=1)
-    classes = zip(result.labels, right, counts, strict=True)
-    rows = [(label, f"{hits}/{count}") for label, hits, count in classes if count]
-    lines = [f"Accuracy: {100 * result.accuracy:.2f} % of {counts.sum()} held-out windows"]
-    lines += [f"  {line}" for line in table_lines(rows, "left")]
-    lines.append(f"Split: {result.split}. {result.meaning}")
-    return "\n".join(lines)
-
-
 def describe_prediction(file: object, result: Prediction) -> str:
     """Give a file's class and its probability on one line, and a line for each problem."""
     line = f"{file}: {result.label} ({100 * result.probabilities[result.label]:.1f} %)"
     if result.unfamiliar:
-        line += "; UNFAMILIAR: unlike the training data, so do not trust this"
+        line += f"; UNFAMILIAR: {' and '.join(result.doubts)}, so do not trust this"
     return "\n".join([line, *(f"  ! {problem}" for problem in result.problems)])
 
 

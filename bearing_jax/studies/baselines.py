@@ -1,22 +1,27 @@
-"""Baselines without a network: nearest neighbour on spectra, and a forest on classic features."""
+"""Baselines without a network: nearest neighbour, a forest and a logistic regression."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bearing_jax.core.errors import import_extra
-from bearing_jax.learning.graphs import nodes_by_graph
 from bearing_jax.learning.pipeline import Pipeline
 from bearing_jax.machine.bearings import Orders
 from bearing_jax.signal.envelopes import envelope_spectrum
 from bearing_jax.signal.fault_lines import line_height
 
-MODELS = ("nearest-neighbour", "forest")
+MODELS = ("nearest-neighbour", "forest", "logistic")
 HARMONICS = 5
 BAND_HZ = (500, 6000)
 TREES = 200
+ITERATIONS = 2000
+
+
+def has_own_features(model: str, settings: Collection[str]) -> bool:
+    """Say whether it reads its classic features, and not the ones that a network would."""
+    return model in MODELS and model != "logistic" and "features" not in settings
 
 
 def features(
@@ -26,10 +31,10 @@ def features(
     speeds_rpm: Sequence[float | None],
     orders: Sequence[Orders],
 ) -> np.ndarray:
-    """Return the baseline's features, with one row a block."""
+    """Return the baseline's own features, with one row a block."""
     if model == "nearest-neighbour":
         graphs = replace(pipeline, features="spectrum", denoiser=None).graphs(blocks)
-        return np.asarray(nodes_by_graph(graphs)).mean(axis=1)
+        return pipeline.pooled(graphs)
     rows = zip(blocks, speeds_rpm, orders, strict=True)
     return np.array([_classic(block, pipeline.fs, rpm, bearing) for block, rpm, bearing in rows])
 
@@ -54,4 +59,9 @@ def estimator(model: str, seed: int) -> Any:
     if model == "forest":
         ensemble = import_extra("sklearn.ensemble", "experiments")
         return ensemble.RandomForestClassifier(TREES, random_state=seed)
+    if model == "logistic":
+        scaler = import_extra("sklearn.preprocessing", "experiments").StandardScaler()
+        linear = import_extra("sklearn.linear_model", "experiments")
+        regression = linear.LogisticRegression(class_weight="balanced", max_iter=ITERATIONS)
+        return import_extra("sklearn.pipeline", "experiments").make_pipeline(scaler, regression)
     return import_extra("sklearn.neighbors", "experiments").KNeighborsClassifier(1)

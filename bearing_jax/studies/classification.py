@@ -3,21 +3,24 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
+import flax.linen as nn
 import numpy as np
 
 from bearing_jax.core.errors import InputError, import_extra
 from bearing_jax.core.validation import check_choice, check_count
 from bearing_jax.datasets.example import Example
 from bearing_jax.learning import metrics
-from bearing_jax.learning.evaluate import Evaluation
+from bearing_jax.learning.choices import choose
+from bearing_jax.learning.evaluation import Evaluation, evaluation_of
 from bearing_jax.learning.fit import TrainConfig
 from bearing_jax.learning.graphs import nodes_by_graph
 from bearing_jax.learning.models import registry
-from bearing_jax.learning.prepare import Prepared, prepare, split_and_cut
+from bearing_jax.learning.prepare import Prepared, SplitBlocks, prepare, split_and_cut, splits_of
 from bearing_jax.learning.recipes import Recipe, checked_recipe
-from bearing_jax.learning.sampling import Blocks
+from bearing_jax.learning.sampling import Blocks, origins_of
 from bearing_jax.learning.splits import Split
 from bearing_jax.learning.train import Trained, train_seeds
 from bearing_jax.machine.bearings import BEARINGS, Orders
@@ -29,13 +32,17 @@ PROTOCOLS = ("split", "denoise-first", "noise", "few-windows", "conditions")
 TSNE_POINTS = 1500
 TSNE_PERPLEXITY = 30
 FOLDS_KEPT = 5
+USUAL_BEARING = BEARINGS["6205"]  # CWRU's, for data that names none
 
 
 def recipe_of(model: str, preset: str, changes: dict[str, Any]) -> Recipe:
     """Return the checked recipe for a network or a baseline."""
-    if model in baselines.MODELS:
-        model = "mlp"  # a table's settings for its networks may reach these too
-    return checked_recipe(registry.find(model), preset, changes)
+    return checked_recipe(_network(model), preset, changes)
+
+
+def _network(model: str) -> type[nn.Module]:
+    # A table's settings for its networks may reach its baselines too.
+    return registry.find("mlp" if model in baselines.MODELS else model)
 
 
 class Classification(Job):
@@ -53,7 +60,7 @@ class Classification(Job):
         snr_db: float = -6.0,
         noise_draws: int = 1,
         windows_per_class: int = 6,
-        orders: Sequence[float] = BEARINGS["6205"],
+        orders: Sequence[float] | None = None,
         **changes: Any,
     ) -> None:
         check_choice("protocol", protocol, PROTOCOLS)
@@ -64,16 +71,27 @@ class Classification(Job):
         self.data: list[Source] = [data]
         if protocol == "conditions" and isinstance(data, list):
             self.data = data
+        if changes.get("held_out") == 0:
+            raise InputError("an experiment needs a `held_out` above 0 to score on")
         self.model = model
         self.protocol = protocol
-        self.orders = Orders(*orders)
+        self.orders = None if orders is None else Orders(*orders)
         self.snr_db = snr_db + 0.0  # unlike `float`, this refuses text
         self.windows_per_class = windows_per_class
         self.noise_draws = noise_draws
-        self.recipe = recipe_of(model, preset, changes)
-        self.denoiser = self.recipe.pipeline.denoiser
-        if protocol == "denoise-first":
-            self.recipe = recipe_of(model, preset, changes | {"denoiser": "none"})
+        self.preset = preset
+        self.has_own_features = baselines.has_own_features(model, changes)
+        pipeline = recipe_of(model, preset, changes).pipeline
+        self.denoiser = pipeline.denoiser
+        self.needs_bearing = pipeline.extractor.NEEDS_BEARING
+        self.changes = changes | {"denoiser": "none"} if protocol == "denoise-first" else changes
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        """The settings that `train` would take for this data."""
+        if self.has_own_features:
+            return recipe_of(self.model, self.preset, self.changes)
+        return choose(self.inputs(), _network(self.model), self.preset, self.changes).recipe
 
     @property
     def resolved(self) -> Recipe:
@@ -85,9 +103,9 @@ class Classification(Job):
         return [example for data in self.data for example in self._examples(data)]
 
     def _examples(self, data: Source) -> list[Example]:
-        if not self.recipe.pipeline.extractor.NEEDS_BEARING:
-            return examples_of(data)
-        return [replace(e, orders=e.orders or self.orders) for e in examples_of(data)]
+        usual = self.orders or (USUAL_BEARING if self.needs_bearing else None)
+        examples = examples_of(data)
+        return [replace(e, orders=e.orders or usual) for e in examples] if usual else examples
 
     def _folds(self, seed: int) -> Iterator[protocols.Fold]:
         examples = self.inputs()
@@ -120,7 +138,7 @@ class Classification(Job):
                     start = time.perf_counter()
                     trained = train_seeds(data, registry.find(self.model), self.recipe, group)
                     seconds += [(time.perf_counter() - start) / len(group)]
-                    results = [one.test for one in trained]
+                    results = [one.test for one in trained if one.test]
                     details = details or _details(trained[0], data, "tsne" in figures)
                 for seed, result in zip(group, results, strict=True):
                     scores[seed].append(result)
@@ -129,28 +147,33 @@ class Classification(Job):
     def _score_baseline(
         self, examples: Sequence[Example], split: Split | None, seeds: list[int]
     ) -> list[Evaluation]:
-        parts = split_and_cut(examples, self.recipe, seeds[0], split)
-
-        def rows_of(blocks: Blocks) -> np.ndarray:
-            speeds = [examples[index].rpm for index in blocks.examples]
-            orders = [self.orders] * len(speeds)
-            return baselines.features(self.model, blocks.samples, parts.pipeline, speeds, orders)
-
-        training, test = rows_of(parts.train), rows_of(parts.test)
+        if self.has_own_features:
+            parts = split_and_cut(examples, self.recipe, seeds[0], split)
+            training, test = (self._own_rows(examples, b, parts) for b in (parts.train, parts.test))
+            known, truth, labels = parts.train.targets, parts.test.targets, parts.labels
+            origins = origins_of(parts.test, examples, parts.pipeline)
+            splits = splits_of(examples, parts.split, by_class=False)
+        else:
+            data = _prepared(examples, self.recipe, seeds[0], split)
+            assert data.test
+            training, test = (data.pipeline.pooled(part.graphs) for part in (data.train, data.test))
+            known, truth, labels = data.train.targets, data.test.targets, data.labels
+            origins, splits = data.origins["test"], data.splits
         results = []
         for seed in seeds:
-            fitted = baselines.estimator(self.model, seed).fit(training, parts.train.targets)
-            answers = fitted.predict(test)
-            confusion = metrics.confusion_matrix(parts.test.targets, answers, len(parts.labels))
-            results.append(
-                Evaluation(
-                    split=parts.split.kind,
-                    labels=parts.labels,
-                    confusion=confusion,
-                    graph_accuracy=metrics.accuracy(confusion),
-                )
-            )
+            fitted = baselines.estimator(self.model, seed).fit(training, known)
+            probabilities = np.zeros((len(test), 1, len(labels)))
+            probabilities[:, 0, fitted.classes_] = fitted.predict_proba(test)
+            results.append(evaluation_of(probabilities, truth, origins, labels, splits))
         return results
+
+    def _own_rows(
+        self, examples: Sequence[Example], blocks: Blocks, parts: SplitBlocks
+    ) -> np.ndarray:
+        owners = [examples[index] for index in blocks.examples]
+        speeds = [example.rpm for example in owners]
+        orders = [Orders(*(example.orders or USUAL_BEARING)) for example in owners]
+        return baselines.features(self.model, blocks.samples, parts.pipeline, speeds, orders)
 
 
 _recent: dict[str, Prepared] = {}
@@ -184,6 +207,9 @@ def _summary(by_seed: list[list[Evaluation]], seconds: list[float], details: dic
         measures[f"precision {label}"] = percent(
             lambda fold, index=index: metrics.precision(fold.confusion)[index]
         )
+        measures[f"recall {label}"] = percent(
+            lambda fold, index=index: metrics.precision(fold.confusion.T)[index]
+        )
     confusion = np.sum([fold.confusion for folds in by_seed for fold in folds], axis=0)
     shown = {"labels": first.labels, "split": first.split, "confusion": confusion.tolist()}
     return Outcome(measures=measures, details=details | shown)
@@ -200,6 +226,7 @@ def _details(trained: Trained, data: Prepared, with_tsne: bool) -> dict[str, Any
 
 def _tsne(trained: Trained, data: Prepared) -> dict[str, list]:
     """Some of the test's nodes in two dimensions, before the network and at its last layer."""
+    assert data.test
     before = nodes_by_graph(data.test.graphs)
     _, after = trained.model.apply(data.test.graphs)
     classes = np.repeat(data.test.targets, before.shape[1])

@@ -14,8 +14,9 @@ from bearing_jax.diagnosis.diagnose import diagnose
 from bearing_jax.diagnosis.results import Diagnosis
 from bearing_jax.io.outputs import unused_path
 from bearing_jax.io.writing import write_signal
+from bearing_jax.learning.answers import Prediction
 from bearing_jax.learning.model_file import load_model, save_model
-from bearing_jax.learning.predict import Prediction, predict
+from bearing_jax.learning.predict import predict
 from bearing_jax.learning.train import Trained, train
 from bearing_jax.monitoring.plant.results import Route
 from bearing_jax.monitoring.plant.route import route

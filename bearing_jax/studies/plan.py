@@ -19,6 +19,7 @@ TABLE_KEYS = (
     "cases",
     "figures",
     "show",
+    "pivot",
     "quick",
 )
 SHARED_KEYS = ("title", "kind", "seeds", "settings", "quick", "tables")
@@ -42,6 +43,7 @@ class Table(NamedTuple):
     cells: list[Cell]
     figures: list[str]
     show: list[str]  # the measures to tabulate; all if empty
+    pivot: str | None  # the setting whose values become the columns
 
 
 class Plan(NamedTuple):
@@ -91,6 +93,8 @@ def _table(shared: dict, own: dict, quick: bool) -> Table:
     cells = _cells(shared, own, quick)
     if not cells or not seeds:
         raise InputError(f"{name} has nothing to run")
+    if "pivot" in own:
+        check_choice(f"{name}'s `pivot`", own["pivot"], sorted({k for c in cells for k in c.row}))
     if quick:
         cells, seeds = cells[:1], seeds[:2]
     return Table(
@@ -101,6 +105,7 @@ def _table(shared: dict, own: dict, quick: bool) -> Table:
         cells=cells,
         figures=own.get("figures", []),
         show=own.get("show", []),
+        pivot=own.get("pivot"),
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from bearing_jax.core.errors import InputError
-from bearing_jax.datasets.example import Example
+from bearing_jax.datasets.example import Example, Label
 from bearing_jax.denoising.denoise import denoise
 from bearing_jax.denoising.settings import Denoiser
 from bearing_jax.learning.splits import Span, Split
@@ -59,7 +59,7 @@ def few_windows(examples: Sequence[Example], count: int, block: int, seed: int) 
     """Train on `count` blocks a class from its records' first halves, and test on the second."""
     rng = np.random.default_rng(seed)
     examples, split = _at_lowest_rate(examples), Split.empty("time")
-    available: dict[str, list[Span]] = defaultdict(list)
+    available: dict[Label, list[Span]] = defaultdict(list)
     for index, example in enumerate(examples):
         length = len(example.samples)
         starts = range(0, length // 2 - block + 1, block)

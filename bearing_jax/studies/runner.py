@@ -1,6 +1,5 @@
 """Running an experiment file, one resumable cell at a time."""
 
-import hashlib
 import itertools
 import json
 import os
@@ -14,8 +13,10 @@ from bearing_jax.core.errors import InputError, error_context
 from bearing_jax.core.progress import Progress, silent
 from bearing_jax.core.validation import check_choice
 from bearing_jax.reports import study_plots, study_tables
+from bearing_jax.reports.csv_table import write_rows
 from bearing_jax.reports.denoising_plots import plot_denoised
 from bearing_jax.reports.study_results import CellResult, StudyResults, TableResult
+from bearing_jax.runtime.cache import cache_key
 from bearing_jax.runtime.devices import default_device
 from bearing_jax.runtime.hosts import is_leader, shared_out
 from bearing_jax.runtime.writes import write_text
@@ -47,7 +48,7 @@ def run_experiment(
     """Run an experiment file and write its tables and figures into the folder `output`.
 
     Every cell is checked before any runs. Finished cells are kept in `output`, and run again
-    only if their settings, seeds, data or library versions change.
+    only if their settings, seeds, data, library versions or the package's code change.
 
     Args:
         path: The experiment's TOML file.
@@ -92,6 +93,7 @@ def run_experiment(
         if is_leader():
             _draw(table, done, jobs[table.name][0], output)
             write_text(output / f"{table.name}.tex", study_tables.latex(done))
+            write_rows(output / f"{table.name}.csv", study_tables.csv_rows(done))
     if is_leader():
         stem = "-".join(["results", *(only or [])])  # so that a part never replaces the whole
         write_text(output / f"{stem}.json", json.dumps(results))
@@ -124,7 +126,9 @@ def _run_table(table: Table, jobs: list[Job], folder: Path, progress: Progress) 
     measures = {name.split()[0] for cell in cells for name in cell["measures"]}
     for name in table.show:
         check_choice(f"each entry of {table.name}'s `show`", name.split()[0], sorted(measures))
-    return TableResult(name=table.name, title=table.title, show=table.show, cells=cells)
+    return TableResult(
+        name=table.name, title=table.title, show=table.show, pivot=table.pivot, cells=cells
+    )
 
 
 def _run_once(job: Job, settings: dict[str, Any], table: Table, folder: Path) -> dict[str, Any]:
@@ -139,7 +143,7 @@ def _run_once(job: Job, settings: dict[str, Any], table: Table, folder: Path) ->
         "versions": {name: version(name) for name in LIBRARIES},
     }
     identity = json.dumps([record, [example.facts for example in examples]], sort_keys=True)
-    digest = hashlib.sha256(identity.encode() + _model_code(settings)).hexdigest()
+    digest = cache_key(identity, _model_code(settings))  # which covers the package's own code
     file = folder / f"{digest[:NAME_DIGITS]}.json"
     stored = json.loads(file.read_bytes()) if file.is_file() else None
     if stored and ("tsne" not in table.figures or "tsne" in stored["details"]):

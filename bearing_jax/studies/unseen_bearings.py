@@ -75,6 +75,7 @@ class UnseenBearings(Job):
 
     def __init__(self, *, model: str = "gat", preset: str = "default", **changes: Any) -> None:
         self.model = model
+        self.has_own_features = baselines.has_own_features(model, changes)
         self.recipe = recipe_of(model, preset, changes)
 
     @property
@@ -113,18 +114,14 @@ class UnseenBearings(Job):
             blocks += list(example.samples[: SECONDS * FS].reshape(-1, FS))
             owners += [example] * SECONDS
 
-        if self.model in baselines.MODELS:
+        if self.has_own_features:
             speeds = [example.rpm for example in owners]
             orders = [example.orders for example in owners if example.orders]
             rows = baselines.features(self.model, blocks, pipeline, speeds, orders)
-
-            def by_estimator(train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
-                fitted = baselines.estimator(self.model, seed).fit(rows[train], truth[train])
-                return np.stack([votes[:, 1] for votes in fitted.predict_proba(rows[test])], axis=1)
-
-            return by_estimator
-
+            return self._baseline_scorer(rows, truth)
         graphs = pipeline.graphs(blocks, points=[example.operating_point() for example in owners])
+        if self.model in baselines.MODELS:
+            return self._baseline_scorer(pipeline.pooled(graphs), truth)
         module = self.recipe.module(registry.find(self.model), len(FAULTS))
 
         def by_network(train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
@@ -137,6 +134,17 @@ class UnseenBearings(Job):
             return scores.mean(axis=1)
 
         return by_network
+
+    def _baseline_scorer(self, rows: np.ndarray, truth: np.ndarray) -> Scorer:
+        def by_estimator(train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
+            estimator = baselines.estimator(self.model, seed)
+            if self.model == "logistic":  # which gives one label at a time
+                several = import_extra("sklearn.multioutput", "experiments")
+                estimator = several.MultiOutputClassifier(estimator)
+            by_fault = estimator.fit(rows[train], truth[train]).predict_proba(rows[test])
+            return np.stack([votes[:, 1] for votes in by_fault], axis=1)
+
+        return by_estimator
 
 
 def _faults_at(record: CwruRecord, end: str) -> list[bool]:

@@ -149,3 +149,18 @@ def test_a_damaged_trace_is_made_again(run, tmp_path):
     for trace in traces:
         trace.write_bytes(trace.read_bytes()[:-9])
     assert run("diagnose a.mat --json").stdout == first
+
+
+def test_folds_reports_fine_tuning_and_adapting(run, tmp_path, rig):
+    bj.write_rig(tmp_path / "rig", rig)
+    quick = "--denoiser none --width 16 --epochs 10 --set weighted=true --no-augment"
+    [crossed] = objects(run(f"train rig {quick} --folds 2 --report r.html --csv r.csv --json"))
+    assert (len(crossed["folds"]), len(crossed["predictions"])) == (2, 12)
+    assert crossed["summary"]["accuracy"]["mean"] > 0.8
+    assert len((tmp_path / "r.csv").read_text().splitlines()) == 13
+    assert "Confusion matrix" in (tmp_path / "r.html").read_text()
+    assert bj.load_model(tmp_path / "model.npz").module.weighted
+    assert "all the data" in run("train rig --start model.npz --held-out 0 -o tuned.npz").stdout
+    assert "12 recording" in run("adapt tuned.npz rig -o adapted.npz").stdout
+    assert ": inner" in run("predict adapted.npz rig/inner_1.mat --plot seen.png").stdout
+    assert (tmp_path / "seen.png").is_file()

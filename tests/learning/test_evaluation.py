@@ -53,7 +53,8 @@ def test_other_machines_are_unfamiliar(trained):
         (NEW, None, "--fs"),
         (NEW[:500], 12_000, "fewer than a window"),
         (np.zeros(5000), 12_000, "constant"),
-        (NEW.reshape(2, -1), 12_000, "one signal"),
+        (NEW.reshape(2, 2, -1), 12_000, "one signal"),
+        (NEW.reshape(-1, 2), 12_000, "transpose"),
     ],
 )
 def test_what_cannot_be_judged_is_refused(trained, signal, fs, message):

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+import bearing_jax as bj
 from bearing_jax.learning.graphs import knn_graphs
+from bearing_jax.learning.inference import attention_weights
 from bearing_jax.learning.models.gat import GraphAttention
 from bearing_jax.learning.models.gcn import GraphConvolution
 from bearing_jax.learning.models.graph_transformer import NeighbourAttention
@@ -95,3 +97,13 @@ def test_node_order_and_padding_change_nothing(name, rng):
     padded = apply(variables, jraph.pad_with_graphs(graphs, n_node=17, n_edge=40, n_graph=4))
     np.testing.assert_allclose(padded[:12], expected, atol=1e-4)
     assert np.isfinite(padded).all()
+
+
+def test_the_first_papers_gat_is_undirected_and_has_two_dense_layers(rng):
+    module = bj.recipe_for("gat", "paper", width=8, dense_width=6).module(bj.GAT)
+    graphs = bj.Pipeline().linked(rng.standard_normal((1, 10, 4), np.float32))
+    variables = module.init(jax.random.key(0), graphs)
+    shapes = [variables["params"][f"Dense_{n}"]["kernel"].shape for n in range(3)]
+    assert shapes == [(8, 6), (6, 6), (6, 2)]
+    linked = attention_weights(module, variables, graphs) > 0
+    assert np.array_equal(linked, linked.swapaxes(-1, -2))

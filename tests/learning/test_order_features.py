@@ -90,3 +90,22 @@ def test_a_machine_describes_the_data_and_keywords_change_it(model, rig):
     assert bj.evaluate(model, no_speed, machine=bj.Machine(rpm=rig[0].rpm)).accuracy == 1
     with pytest.raises(bj.InputError, match="speed profile"):
         bj.train(rig, machine=bj.Machine(rpm=[1200, 2400]))
+
+
+def test_what_is_no_running_machine_is_flagged(model, trained, rng):
+    outer = bj.simulate("outer", snr_db=6, seed=77).signal
+    spoilt = {
+        "noise": rng.standard_normal(len(outer)),
+        "dropouts": np.where(np.arange(len(outer)) % 2000 < 300, 0, outer),
+        "clipping": outer.clip(-0.5 * outer.std(), 0.5 * outer.std()),
+        "stopped": np.where(np.arange(len(outer)) < 0.6 * len(outer), 0.01, 1) * outer,
+    }
+    for judge in (model, trained.model):
+        for name, signal in spoilt.items():
+            assert bj.predict(judge, signal, fs=12_000, rpm=1797).unfamiliar, name
+
+
+def test_one_rigs_model_finds_mfpts_outer_faults(model, data):
+    for path in sorted((data / "mfpt").glob("[Oo]uter*")):
+        found = bj.predict(model, path, rpm=1500, bearing="MFPT")
+        assert found.label == "outer"

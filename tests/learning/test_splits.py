@@ -70,5 +70,7 @@ def test_no_sample_or_bearing_is_on_two_sides(pairs, kind, seed):
         bearings = [{examples[i].bearing_id for i in part.examples} for part in parts]
         assert len(set.union(*bearings)) == sum(map(len, bearings))
     if found.kind == "time":
-        assert found.validation[0].start - found.train[0].stop >= 256
-        assert found.test[0].start - found.validation[0].stop >= 256
+        last = found.test[-1].example  # another class may have been split more strictly
+        train, validation, test = ([s for s in spans if s.example == last] for spans in found[1:])
+        assert validation[0].start - train[0].stop >= 256
+        assert test[0].start - validation[0].stop >= 256

@@ -1,10 +1,14 @@
 import json
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import bearing_jax as bj
+from bearing_jax.runtime import cache
+from bearing_jax.studies import baselines
 from bearing_jax.studies.classification import Classification
 from bearing_jax.studies.plan import read_plan
 from bearing_jax.studies.runner import jobs_of
@@ -128,3 +132,40 @@ def test_quick_mode_on_real_data(data, tmp_path, name, table):
     [cell] = results["tables"][0]["cells"]
     assert cell["data_sha256"]
     assert all(np.isfinite(values).all() for values in cell["measures"].values())
+
+
+def test_a_manifests_own_bearing_gives_the_features_of_train(rig, tmp_path):
+    manifest = bj.write_rig(tmp_path, rig)
+    header, *rows = manifest.read_text().splitlines()
+    manifest.write_text("\n".join([f"{header},bearing_type", *(f"{row},6203" for row in rows)]))
+    for model in ("gat", "logistic"):
+        assert Classification(data=str(manifest), model=model).recipe.pipeline.features == "orders"
+    with mock.patch.object(baselines, "features", side_effect=baselines.features) as spy:
+        Classification(data=str(manifest), model="forest").run([0], [])
+    assert set(spy.call_args.args[-1]) == {bj.BEARINGS["6203"]}
+
+
+def test_a_pivot_with_the_best_in_bold_is_redone_when_the_package_changes(tmp_path, monkeypatch):
+    file = tmp_path / "plan.toml"
+    file.write_text(
+        """
+        [[tables]]
+        name = "noise"
+        kind = "classification"
+        show = ["accuracy"]
+        pivot = "snr_db"
+        grid = { model = ["logistic"], snr_db = [20, -40] }
+        [tables.settings]
+        protocol = "noise"
+        denoiser = "none"
+        data = { faults = ["healthy", "outer"], bearings = 2, seconds = 1, snr_db = 6 }
+        """
+    )
+    bj.run_experiment(file, tmp_path / "out")
+    text = (tmp_path / "out/results.md").read_text()
+    assert "| model | measure | 20 | -40 |" in text and "| accuracy | **100.00** |" in text
+    assert r"\textbf{100.00}" in (tmp_path / "out/noise.tex").read_text()
+    assert pd.read_csv(tmp_path / "out/noise.csv").accuracy[0] == 100
+    monkeypatch.setattr(cache, "_installation", lambda: ("other sources",))
+    bj.run_experiment(file, tmp_path / "out")
+    assert len(list((tmp_path / "out/cells").iterdir())) == 4

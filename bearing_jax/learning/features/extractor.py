@@ -25,8 +25,9 @@ class Extractor(ABC):
         SHORTEST: Words for the shortest block, which a message follows with its length.
         FIXED: The fields of `Pipeline` that these features set for themselves.
         UNUSED: The settings that mean nothing for them, and are refused.
-        MODEL_FIELDS: What the default preset gives a built-in model that reads them.
+        DEFAULTS: The settings that the default preset takes with them.
         NEEDS_BEARING: Whether they need the fault orders, and with them the speed.
+        TRANSFERS: Whether they have the columns that `transfer` and `trust` read.
     """
 
     NAME: ClassVar[str]
@@ -34,8 +35,9 @@ class Extractor(ABC):
     SHORTEST: ClassVar[str]
     FIXED: ClassVar[dict[str, object]] = {}
     UNUSED: ClassVar[tuple[str, ...]] = ()
-    MODEL_FIELDS: ClassVar[dict[str, object]] = {}
+    DEFAULTS: ClassVar[dict[str, object]] = {}
     NEEDS_BEARING: ClassVar[bool] = False
+    TRANSFERS: ClassVar[bool] = False
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
@@ -78,3 +80,12 @@ class Extractor(ABC):
     @abstractmethod
     def by_window(self, probabilities: np.ndarray) -> np.ndarray:
         """Turn (graphs, nodes, classes) probabilities into (graphs, windows, classes)."""
+
+    def pooled(self, features: np.ndarray) -> np.ndarray:
+        """Turn (graphs, nodes, size) features into a vector a graph, for a model without graphs."""
+        by_sensor = features.reshape(len(features), -1, self.pipeline.nodes, features.shape[-1])
+        return by_sensor.mean(axis=2).reshape(len(features), -1)
+
+    def node_names(self, block: int, fs: float | None) -> list[str]:
+        """Name the nodes of a block of this many samples, for plots."""
+        return [f"node {number + 1}" for number in range(self.pipeline.nodes)]

@@ -3,6 +3,7 @@
 from bearing_jax.core.validation import check_choice
 from bearing_jax.learning.features.extractor import Extractor
 from bearing_jax.learning.features.orders import OrderFeatures
+from bearing_jax.learning.features.orders_v1 import OrderFeaturesV1
 from bearing_jax.learning.features.windows import WindowFeatures
 
 EXTRACTORS: dict[str, type[Extractor]] = {
@@ -10,6 +11,7 @@ EXTRACTORS: dict[str, type[Extractor]] = {
     "spectrum+envelope": WindowFeatures,
     "time": WindowFeatures,
     "orders": OrderFeatures,
+    "orders-v1": OrderFeaturesV1,
 }
 
 

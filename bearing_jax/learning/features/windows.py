@@ -97,8 +97,14 @@ class WindowFeatures(Extractor):
         return [self.pipeline.window] * (len(blocks) * self.pipeline.nodes)
 
     def by_window(self, probabilities: np.ndarray) -> np.ndarray:
-        """Return them unchanged, since each node is a window."""
-        return probabilities
+        """Each node is a window. Several sensors' windows of one time count as one."""
+        graphs, _, classes = probabilities.shape
+        return probabilities.reshape(graphs, -1, self.pipeline.nodes, classes).mean(axis=1)
+
+    def node_names(self, block: int, fs: float | None) -> list[str]:
+        """Name each window by where it starts in its block."""
+        starts = np.linspace(0, block - self.pipeline.window, self.pipeline.nodes)
+        return [f"{1000 * start / fs:.0f} ms" if fs else f"sample {start:.0f}" for start in starts]
 
 
 def _standardised(rows: np.ndarray) -> np.ndarray:
@@ -114,7 +120,9 @@ def window_features(rows: np.ndarray, kind: str, window: int, nodes: int) -> np.
     windows = rows[:, starts[:, None] + np.arange(window)]
     if kind == "time":
         return windows
-    return _window_spectra(windows, with_envelope=kind == "spectrum+envelope")
+    # In single precision, a window's rounding would depend on how many go through the FFT at once.
+    spectra = _window_spectra(windows.astype(float), with_envelope=kind == "spectrum+envelope")
+    return spectra.astype(np.float32)
 
 
 def _window_spectra(windows: np.ndarray, with_envelope: bool) -> np.ndarray:

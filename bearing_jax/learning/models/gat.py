@@ -20,12 +20,15 @@ class GraphAttention(nn.Module):
     heads: int
     graph_size: int | None = None
     weighted: bool = False
+    undirected: bool = False
 
     @nn.compact
     def __call__(self, graphs: jraph.GraphsTuple) -> jax.Array:
         """Return the nodes' new features, as (nodes, width)."""
         shape = self.heads, head_width(self.width, self.heads)
         links = adjacency(graphs, self.graph_size, None if self.weighted else 1.0)
+        if self.undirected:
+            links = jnp.maximum(links, links.mT)
         links = jnp.maximum(links, jnp.eye(links.shape[-1], dtype=links.dtype)[None])
         values = nn.Dense(self.width, use_bias=False)(graphs.nodes)
         values = values.reshape(*links.shape[:2], *shape)
@@ -36,7 +39,7 @@ class GraphAttention(nn.Module):
         scores = nn.leaky_relu(receiving[..., None] + sending[..., None, :], 0.2)
         if self.weighted:
             scores += jnp.log(jnp.maximum(links, 1e-30))[:, None]
-        return attend(scores, links > 0, values)
+        return attend(self, scores, links > 0, values)
 
 
 class GAT(Network):
@@ -52,13 +55,17 @@ class GAT(Network):
         dense_width: The width of the dense layer before the scores.
         dropout: The share of that layer that is dropped in training.
         pool: Whether to add up each graph's nodes, and decide once for all of them.
+        dense_depth: The number of dense layers before the scores.
         heads: The number of attention heads. It must divide `width`.
         weighted: Whether to multiply the attention by the edges' weights.
+        undirected: Whether every edge runs both ways, as in the first paper.
     """
 
     heads: int = 4
     weighted: bool = False
+    undirected: bool = False
 
     def layer(self, graphs: jraph.GraphsTuple) -> jax.Array:
         """Apply one layer of graph attention."""
-        return GraphAttention(self.width, self.heads, self.block, self.weighted)(graphs)
+        layer = GraphAttention(self.width, self.heads, self.block, self.weighted, self.undirected)
+        return layer(graphs)

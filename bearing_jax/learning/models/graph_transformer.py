@@ -24,7 +24,7 @@ class NeighbourAttention(nn.Module):
         own, *rest = jnp.split(nn.Dense(4 * self.width)(graphs.nodes), 4, axis=1)
         queries, keys, values = (part.reshape(*linked.shape[:2], self.heads, size) for part in rest)
         scores = jnp.einsum("brhd,bshd->bhrs", queries, keys) * size**-0.5
-        return own + attend(scores, linked, values)
+        return own + attend(self, scores, linked, values)
 
 
 class GraphTransformer(Network):

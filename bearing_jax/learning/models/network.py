@@ -20,9 +20,11 @@ class Network(nn.Module):
     dense_width: int = 64
     dropout: float = 0.2
     pool: bool = False  # add each graph's nodes up and decide once for all of them
+    dense_depth: int = 1  # the dense layers before the scores
 
     def __post_init__(self) -> None:
-        check_count("depth", self.depth, 1, 64)
+        for name in ("depth", "dense_depth"):
+            check_count(name, getattr(self, name), 1, 64)
         for name in ("width", "dense_width"):
             check_count(name, getattr(self, name), 1, 2**15)
         if not 0 <= self.dropout < 1:
@@ -43,6 +45,8 @@ class Network(nn.Module):
     def __call__(self, graphs: jraph.GraphsTuple, *, train: bool = False) -> jax.Array:
         """Return class scores, as (nodes, classes). `train` turns on dropout."""
         hidden = nn.relu(nn.Dense(self.dense_width)(self.encode(graphs, train)))
+        for _ in range(self.dense_depth - 1):
+            hidden = nn.relu(batch_norm(nn.Dense(self.dense_width)(hidden), train))
         if self.pool:
             hidden = hidden[graph_of_nodes(graphs)]
         self.sow("intermediates", "embedding", hidden)
@@ -69,12 +73,14 @@ def head_width(width: int, heads: int) -> int:
     return width // heads
 
 
-def attend(scores: jax.Array, allowed: jax.Array, values: jax.Array) -> jax.Array:
+def attend(layer: nn.Module, scores: jax.Array, allowed: jax.Array, values: jax.Array) -> jax.Array:
     """Softmax over each node's allowed senders, then their weighted sum, heads side by side.
 
     `scores` is (graphs, heads, receiver, sender) and `values` (graphs, sender, heads, size).
+    `layer` shows the weights to `explain`.
     """
     weights = jax.nn.softmax(scores, where=allowed[:, None])
+    layer.sow("intermediates", "weights", weights)
     mixed = jnp.einsum("bhrs,bshd->brhd", weights, values)
     return mixed.reshape(-1, mixed.shape[2] * mixed.shape[3])
 

@@ -22,6 +22,7 @@ from bearing_jax.learning.models.graph_transformer import GraphTransformer
 from bearing_jax.learning.models.mlp import MLP
 from bearing_jax.learning.models.tagcn import TAGCN
 from bearing_jax.learning.models.tagcn_transformer import TAGCNTransformer
+from bearing_jax.learning.models.wdcnn import WDCNN
 
 MODELS: dict[str, type[nn.Module]] = {
     "gat": GAT,
@@ -32,6 +33,7 @@ MODELS: dict[str, type[nn.Module]] = {
     "mlp": MLP,
     "cnn": CNN,
     "attention": Attention,
+    "wdcnn": WDCNN,
 }
 CUSTOM = "custom:"  # starts the name of a user's own model
 _GIVEN_BY_US = ("classes", "block", "parent", "name")
