@@ -10,6 +10,7 @@ from bearing_jax.core.recording import Channel, Recording
 from bearing_jax.core.sensitivity import calibrated
 from bearing_jax.diagnosis.channels import diagnose_channels
 from bearing_jax.diagnosis.condition.assessment import assess
+from bearing_jax.diagnosis.condition.directions import is_axis
 from bearing_jax.diagnosis.nearest import nearest
 from bearing_jax.diagnosis.results import ChannelDiagnosis, Diagnosis
 from bearing_jax.machine.machine import Machine
@@ -98,8 +99,10 @@ def _is_lost(channel: Channel, result: ChannelDiagnosis) -> bool:
 
 
 def _why_retake(channels: Sequence[Channel], results: Sequence[ChannelDiagnosis]) -> str | None:
+    names = [result.name for result in results]
     for channel, result in zip(channels, results, strict=True):
-        if reason := result.reason if _is_lost(channel, result) else result.retake:
+        is_dead_axis = not result.envelope and is_axis(result.name, names)
+        if reason := result.reason if is_dead_axis or _is_lost(channel, result) else result.retake:
             return f"in {result.name}, {reason}" if len(channels) > 1 else reason
     return None
 

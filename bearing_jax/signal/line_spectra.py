@@ -66,12 +66,8 @@ def line_spectrum(
     Returns:
         The spectrum of velocity and of acceleration.
     """
-    seconds = max(SEGMENT_SECONDS, SEGMENT_TURNS / shaft_hz)
-    size = scipy.fft.prev_fast_len(max(int(min(len(samples), seconds * fs)), 2), real=True)
-    window, ramp, squared_bins = _tables(size)
-    spare = len(samples) - size
-    hops = int(np.ceil(2 * spare / size - 0.1))
-    starts = [spare * hop // hops for hop in range(hops + 1)] if hops > 0 else [spare // 2]
+    size, starts = segments_of(len(samples), segment_seconds(shaft_hz) * fs)
+    squared_bins = _tables(size)[2]
     # Single precision halves the time, and holds 140 dB once the offset and the scale are out.
     lowest, highest = float(samples.min()), float(samples.max())
     scale = highest - lowest or 1.0
@@ -81,12 +77,7 @@ def line_spectrum(
     power = np.zeros(size // 2 + 1)
     for first in range(0, len(starts), SEGMENTS_AT_ONCE):
         some = starts[first : first + SEGMENTS_AT_ONCE]
-        segments = np.stack([level[start : start + size] for start in some])
-        # Integration would turn what leaks from an offset or a drift into a large velocity.
-        segments -= segments.mean(axis=1, keepdims=True)
-        segments -= np.einsum("si,i->s", segments, ramp)[:, None] * ramp  # `@` would wake BLAS
-        segments *= window
-        power += np.square(np.abs(scipy.fft.rfft(segments))).sum(axis=0)
+        power += periodograms(level, size, some).sum(axis=0)
 
     motion = motion_of(unit) or UNITS["g"]
     power[0] = 0
@@ -104,7 +95,31 @@ def line_spectrum(
     )
 
 
-@lru_cache(maxsize=4)
+def segment_seconds(shaft_hz: float) -> float:
+    """The length of a spectrum's segments, in a recording that is long enough."""
+    return max(SEGMENT_SECONDS, SEGMENT_TURNS / shaft_hz)
+
+
+def segments_of(length: int, longest: float) -> tuple[int, list[int]]:
+    """Cover a signal with segments that overlap by half or more: their size, and their starts."""
+    size = scipy.fft.prev_fast_len(max(int(min(length, longest)), 2), real=True)
+    spare = length - size
+    hops = math.ceil(2 * spare / size - 0.1)
+    return size, [spare * hop // hops for hop in range(hops + 1)] if hops > 0 else [spare // 2]
+
+
+def periodograms(samples: np.ndarray, size: int, starts: list[int]) -> np.ndarray:
+    """Give each segment's power under a Hann window, in the shape (segments, bins)."""
+    window, ramp, _ = _tables(size)
+    segments = np.stack([samples[start : start + size] for start in starts])
+    # Integration would turn what leaks from an offset or a drift into a large velocity.
+    segments -= segments.mean(axis=1, keepdims=True)
+    segments -= np.einsum("si,i->s", segments, ramp)[:, None] * ramp  # `@` would wake BLAS
+    segments *= window
+    return np.square(np.abs(scipy.fft.rfft(segments)))
+
+
+@lru_cache(maxsize=8)
 def _tables(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A Hann window that keeps the mean square, a ramp of unit length, and the bins' squares."""
     window = np.sin(np.pi * np.arange(size) / size) ** 2

@@ -247,6 +247,93 @@ def test_a_baseline_at_another_speed_is_not_used():
     assert (found.findings, "was taken at" in found.missing[0]) == ([], True)
 
 
+TIMES = np.arange(2 * FS) / FS
+
+
+@pytest.mark.parametrize(("start", "end"), [(0, 0.6), (0.7, 1.3), (1.4, 2)])
+def test_every_moment_counts_alike_in_the_velocity(start, end):
+    is_shaking = (start <= TIMES) & (end > TIMES)
+    found = diagnose(vibration({1: 1}) + is_shaking * vibration({4: 12}, noise=0))
+    assert found.velocity_mm_s == pytest.approx(np.hypot(1, 12 * 0.3**0.5), rel=0.1)
+    assert found.priority == "act"
+
+
+@pytest.mark.parametrize("when", [1, 1.85])
+def test_one_jolt_neither_stops_a_machine_nor_clears_it(when):
+    since = (TIMES - when).clip(min=0)
+    jolt = 2 * np.exp(-30 * since) * np.sin(2 * np.pi * 60 * since)
+    found = diagnose(vibration({1: 1}) + jolt)
+    assert (found.priority, "jolt" in found.action) == ("retake", True)
+    assert diagnose(vibration({1: 6}) + jolt).priority == "act"
+
+
+def test_a_drift_is_no_impact():
+    signal = vibration({1: 0.8}, rpm=500, noise=0.005) + 6 * np.exp(-TIMES / 3)
+    assert diagnose(signal, rpm=500, peak_limits=(1, 3)).priority == "retake"
+
+
+def test_a_silent_sensor_clears_nothing():
+    sound, silent = vibration({1: 1}), vibration({}, noise=1e-4)
+    assert diagnose(silent).priority == "retake"
+    assert diagnose(silent, unit=None, baseline=sound).priority == "retake"
+    for dead in (silent, 0 * silent):
+        assert "in acc_y" in diagnose({"acc_x": sound, "acc_y": dead}).action
+        assert diagnose({"pump": sound, "spare": dead}).priority == "ok"
+
+
+def test_an_axis_without_a_unit_is_not_cleared(tmp_path):
+    path = tmp_path / "mixed.csv"
+    columns = np.c_[vibration({1: 1}), 0.1 * vibration({1: 15})]
+    np.savetxt(path, columns, delimiter=",", header="x [g],y [V]", comments="")
+    assert diagnose(path, unit=None).priority == "retake"
+    assert diagnose(path, unit=None, sensitivity="100mV/g").priority == "act"
+
+
+def test_the_action_says_when_a_recording_may_hide_more():
+    found = diagnose((vibration({1: 1}) + impacts(25)).clip(-2, 2), bearing="6205")
+    assert found.action.startswith("Measure again now")
+
+
+def test_the_action_puts_the_most_urgent_work_first():
+    action = diagnose(vibration({1: 10}) + impacts(1), bearing="6205").action
+    assert action.index("balance") < action.index("bearing")
+
+
+@pytest.mark.parametrize(
+    ("orders", "known", "kinds"),
+    [
+        (dict.fromkeys(range(1, 6), 2), {}, ["looseness"]),
+        ({1: 3, 1 / 3: 1.5, 2 / 3: 1.5, 2: 1}, {}, ["looseness"]),
+        ({0.5: 2, 1: 4, 2: 1.8, 3: 1.5}, {}, ["looseness"]),
+        ({order: 5 / order for order in range(1, 7)}, {"vanes": 5}, ["looseness"]),
+        ({1: 2, 2: 5, 3: 3, 4: 2, 5: 1}, {}, ["misalignment"]),
+        ({1: 1, 23: 2, 22.66: 0.7, 23.34: 0.7}, {}, ["gear"]),
+        ({1: 1, 23: 2, 22.66: 0.7, 23.34: 0.7}, {"teeth": 23}, ["gear"]),
+        ({1: 1, 44: 1, 41.96: 0.5, 46.04: 0.5}, {}, []),  # a sound motor's rotor bars
+        ({1: 1, 44: 1, 42: 0.5, 46: 0.5}, {}, []),
+    ],
+)
+def test_less_usual_patterns(orders, known, kinds):
+    assert kinds_in(diagnose(vibration(orders), **known)) == kinds
+
+
+@pytest.mark.parametrize(("sidebands", "kinds"), [(0.1, []), (0.7, ["gear"])])
+def test_a_declared_mesh_is_found_where_1x_is_misplaced(sidebands, kinds):
+    orders = {1.008: 1, 40: sidebands, 41: 1.5, 42: sidebands}
+    assert kinds_in(diagnose(vibration(orders), teeth=41)) == kinds
+
+
+@pytest.mark.parametrize(("name", "kind"), [("1A", "misalignment"), ("extra", "unbalance")])
+def test_an_axial_sensor_is_known_by_its_name(name, kind):
+    assert kinds_in(diagnose({"1H": vibration({1: 1}), name: vibration({1: 7})})) == [kind]
+
+
+def test_a_rougher_axis_hides_no_growth_in_another():
+    before = {"x": vibration({1: 1.5}), "y": vibration({1: 0.3})}
+    found = diagnose(before | {"y": vibration({1: 2})}, baseline=before)
+    assert (found.priority, found.action.endswith("growth in y.")) == ("watch", True)
+
+
 def test_a_batch():
     batch = diagnose(np.stack([vibration({1: mm_s}) for mm_s in (1, 3.5, 18)]))
     assert (batch.priority.tolist(), batch.zone.tolist()) == (["ok", "plan", "act"], list("ACD"))

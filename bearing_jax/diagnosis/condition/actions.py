@@ -10,6 +10,10 @@ WHEN = {
     "plan": "At the next planned stop,",
     "act": "As soon as the machine can be stopped,",
 }
+WHEN_SPOILT = {
+    "watch": "Measure again now, as this recording may hide more, and",
+    "plan": "Measure again now, as this recording may hide more; at the next planned stop,",
+}
 # What to do about each finding while the machine runs, and once it is stopped.
 REMEDIES = {
     "unbalance": ("look for build-up or damage on the rotor", "clean and balance the rotor"),
@@ -39,7 +43,13 @@ NO_UNIT = (
 
 
 def action_for(
-    priority: str, verdict: str, findings: Sequence[Finding], cause: str | None = None
+    priority: str,
+    verdict: str,
+    findings: Sequence[Finding],
+    cause: str | None = None,
+    *,
+    is_bearing_first: bool = True,
+    is_spoilt: bool = False,
 ) -> str:
     """Say in one sentence what to do, and when.
 
@@ -49,6 +59,8 @@ def action_for(
         findings: The other findings, the most urgent first.
         cause: For "retake", what is wrong with the measurement. Otherwise a level that no defect
             or finding explains, such as "the high velocity".
+        is_bearing_first: Whether a bearing defect is as urgent as any finding.
+        is_spoilt: Whether the measurement may hide something worse than it shows.
     """
     if cause == NO_UNIT:
         return (
@@ -67,8 +79,10 @@ def action_for(
         bearing = "the damaged bearing"
         if verdict in DISPLAY_NAMES:
             bearing = f"the bearing ({DISPLAY_NAMES[verdict]} defect)"
-        remedies.insert(0, f"replace {bearing}" if is_stopped else f"order a spare for {bearing}")
+        remedy = f"replace {bearing}" if is_stopped else f"order a spare for {bearing}"
+        remedies.insert(0 if is_bearing_first else 1, remedy)
     remedies = remedies[:MOST_REMEDIES]
     if cause or not remedies:
         remedies.append(f"find the cause of {cause or 'the vibration'}")
-    return f"{WHEN[priority]} {'; '.join(remedies)}."
+    when = (WHEN | WHEN_SPOILT if is_spoilt else WHEN)[priority]
+    return f"{when} {'; '.join(remedies)}."

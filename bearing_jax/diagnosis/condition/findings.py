@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from bearing_jax.core.priorities import urgency_of
-from bearing_jax.diagnosis.condition.order_table import Mesh
+from bearing_jax.diagnosis.condition.meshes import Mesh
 from bearing_jax.diagnosis.condition.point import Figure, Point
 from bearing_jax.diagnosis.condition.readings import Readings
 from bearing_jax.diagnosis.condition.results import Finding, Kind, Peak
@@ -29,7 +29,7 @@ MODULATED_MESH_SHARE = 0.3  # also of the high-frequency alert level
 PLAIN_MESH_SHARE = 1.0
 
 POLE_PASS_OF_1X = 0.1
-STRONG_SIDEBANDS = 0.5  # their amplitudes' sum, over the mesh's
+STRONG_SIDEBANDS = 0.4  # their amplitudes' sum, over the mesh's
 NOISE_BESIDE_IMPACTS = 0.85  # impacts lift the floor too, so the floor must be nearly all there is
 
 
@@ -59,12 +59,13 @@ def findings_at(point: Point, is_defect: bool) -> list[Finding]:
     """Do as `findings_of`, for sensors that are gathered already."""
     gear = _gear(point, is_defect)
     has_impacts = is_defect or bool(gear)
+    is_geared = point.machine.teeth or any(one.table.meshes for one in point.readings.values())
     found = [
         *shaft_findings(point),
         *_electrical(point),
         *gear,
         *_lubrication(point, has_impacts),
-        *_knocks(point, is_defect, is_geared=bool(gear or point.machine.teeth)),
+        *_knocks(point, is_defect, bool(is_geared)),
     ]
     by_kind: dict[Kind, Finding] = {}
     for one in sorted(found, key=lambda one: -urgency_of(one.priority)):

@@ -9,6 +9,7 @@ from bearing_jax.signal.line_spectra import LineSpectrum
 
 NOISE_BINS = 16  # to each side of a line
 CLEAR_RATIO = 18.0  # of a line's mean power to the lower quartile around it; rare in noise
+SEARCHED_RATIO = 60.0  # the highest of many bins is more often noise than one known bin is
 LEAST_REACH_BINS = 0.75
 PLACING_ERROR_BINS = 0.45  # the standard error of a top's place, times the root of its SNR
 LEAST_ERROR_BINS = 0.02

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from bearing_jax.core.priorities import Priority
-from bearing_jax.diagnosis.condition.readings import Readings
+from bearing_jax.diagnosis.condition.readings import Readings, Tone
 from bearing_jax.machine.machine import Machine
 
 Figure = Callable[[Readings], float | None]
@@ -27,6 +27,7 @@ class Point:
     Attributes:
         readings: By name, the sensors that have a unit, or all of them if none has.
         calibrated: Whether those have a unit.
+        without_unit: The names of the sensors that are left out.
         machine: What is known of the machine.
         shaft_hz: Its speed.
         limits: Its limits at that speed.
@@ -44,6 +45,7 @@ class Point:
         self.readings = {
             name: one for name, one in readings.items() if one.calibrated == self.calibrated
         }
+        self.without_unit = [name for name in readings if name not in self.readings]
         self.machine = machine
         self.shaft_hz = max(self.readings.values(), key=lambda one: one.one_x).table.shaft_hz
         self.limits = machine.limits_at(60 * self.shaft_hz)
@@ -51,6 +53,20 @@ class Point:
         self.unlike_baseline = self._mismatch() if baseline else None
         if self.unlike_baseline:
             self.baseline = {}
+
+    @property
+    def high_below_band(self) -> Tone | None:
+        """A line under the band that would pass the alarm level. The zones leave it out."""
+        tones = [one.below_band for one in self.readings.values() if one.below_band]
+        high = [tone for tone in tones if tone.velocity >= self.limits.alarm_mm_s]
+        return max(high, key=lambda tone: tone.velocity) if high and self.calibrated else None
+
+    def each_sensor(self) -> "dict[str, Point]":
+        """Take each sensor that has a baseline as a point of its own."""
+        return {
+            name: Point({name: self.readings[name]}, self.machine, {name: before})
+            for name, before in self.baseline.items()
+        }
 
     def worst(self, figure: Figure) -> Worst:
         """Find the sensor with the highest value of a figure. One that lacks it counts as zero."""

@@ -1,5 +1,6 @@
 """One sensor's samples, reduced to its levels and an order table."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -8,22 +9,22 @@ import numpy as np
 
 from bearing_jax.core.units import GRAVITY, UNITS, motion_of
 from bearing_jax.diagnosis.condition.order_table import OrderTable, order_table
-from bearing_jax.diagnosis.condition.peaks import line_near
+from bearing_jax.diagnosis.condition.overall_velocity import overall_velocity
+from bearing_jax.diagnosis.condition.peaks import SEARCHED_RATIO, line_near
 from bearing_jax.machine.machine import Machine
 from bearing_jax.signal.line_spectra import SLOW_FROM_HZ, LineSpectrum, line_spectrum, velocity_band
 from bearing_jax.speed.speed import Speed
 
 HIGH_FREQUENCY_HZ = (1000.0, 20_000.0)
 NARROWEST_HIGH_BAND_HZ = 250.0
-FLOOR_CELL_BINS = 32  # too wide for a line to lift a cell's median
-MOST_FLOOR_CELLS = 512
+FLOOR_CELL_BINS = 32  # too many for a line to lift a cell's median
+FLOOR_CELL_HZ = 64.0  # and too wide for one that a wandering speed smears
 PEAK_STRETCHES = 4
 STEADINESS_SAMPLES = 8192
 NORMAL_MEDIAN = 0.6745  # of the magnitude of Gaussian noise, over its RMS
 BELOW_1X = 0.8
 SKI_SLOPE_SHARE = 0.9  # of the velocity's power, in the band's lowest octave; white noise has half
 LONE_KNOCK = 2.0  # a peak this many times the recurring one
-SEARCHED_RATIO = 60.0  # the highest of many bins is more often noise than one known bin is
 RUN_UP = 0.03  # a wider range of speeds smears the orders, so they are read after order tracking
 
 
@@ -46,7 +47,7 @@ class Readings(NamedTuple):
         velocity: The overall RMS velocity.
         peak: The acceleration's largest distance from its mean. None for a velocity sensor, as are
             the next three.
-        recurring_peak: The peak that half of the recording's quarters reach, so not a lone knock.
+        recurring_peak: The peak that half of its quarters reach, so not a knock or a drift.
         high_frequency: The RMS acceleration from 1 to 20 kHz. None if the rate is too low.
         floor: The part of `high_frequency` that is steady noise, and neither lines nor impacts.
         table: The levels at 1X, its multiples and the machine's other forcing frequencies.
@@ -55,6 +56,7 @@ class Readings(NamedTuple):
         strongest: The line that holds most of `velocity`, if one does.
         below_band: The highest line between 2 Hz and the band, such as a belt's, if there is one.
         knocks_at_1x: Whether impacts repeat once a turn. Only a diagnosis can tell.
+        jolt: The part of `velocity` that one brief jolt makes, if it dwarfs the rest, or else zero.
     """
 
     calibrated: bool
@@ -69,11 +71,17 @@ class Readings(NamedTuple):
     strongest: Tone | None = None
     below_band: Tone | None = None
     knocks_at_1x: bool = False
+    jolt: float = 0.0
 
     @property
     def one_x(self) -> float:
         """The RMS velocity at the running speed."""
         return self.table.harmonics[0]
+
+    @property
+    def lasting_velocity(self) -> float:
+        """The velocity without what a settling sensor or one jolt adds."""
+        return math.sqrt(max(self.velocity**2 - max(self.ski_slope, self.jolt) ** 2, 0))
 
     @property
     def lasting_peak(self) -> float | None:
@@ -130,12 +138,14 @@ def measure(
         peak, recurring_peak = (size * motion.si / GRAVITY for size in _peaks(samples))
         high_frequency, floor = _high_frequency(spectrum)
         floor = floor and floor * _steadiness(samples)
-    velocity = spectrum.velocity_in(*band_hz)
+    velocity, jolt = overall_velocity(
+        samples, fs, spectrum, band_hz, speed.hz, is_acceleration=bool(motion.integrations)
+    )
     strongest = _highest_line(spectrum, *band_hz)
     if strongest and strongest.velocity**2 < velocity**2 / 2:
         strongest = None
-    lowest = spectrum.velocity_in(band_hz[0], min(2 * band_hz[0], BELOW_1X * table.shaft_hz))
-    is_ski_slope = lowest**2 > SKI_SLOPE_SHARE * velocity**2 and not strongest
+    lowest_share = _lowest_share(spectrum, band_hz, table.shaft_hz)
+    is_ski_slope = lowest_share**2 > SKI_SLOPE_SHARE and not strongest
     readings = Readings(
         calibrated=motion_of(unit) is not None,
         band_hz=band_hz,
@@ -145,11 +155,18 @@ def measure(
         high_frequency=high_frequency,
         floor=floor,
         table=table,
-        ski_slope=lowest if is_ski_slope else 0.0,
+        ski_slope=lowest_share * velocity if is_ski_slope else 0.0,
+        jolt=0.0 if strongest else jolt,
         strongest=strongest,
         below_band=_highest_line(spectrum, SLOW_FROM_HZ, band_hz[0] - spectrum.step_hz),
     )
     return readings, by_order
+
+
+def _lowest_share(spectrum: LineSpectrum, band_hz: tuple[float, float], shaft_hz: float) -> float:
+    """The RMS velocity in the band's lowest octave, short of 1X, over that of the whole band."""
+    lowest = spectrum.velocity_in(band_hz[0], min(2 * band_hz[0], BELOW_1X * shaft_hz))
+    return lowest and lowest / spectrum.velocity_in(*band_hz)
 
 
 def _highest_line(spectrum: LineSpectrum, low_hz: float, high_hz: float) -> Tone | None:
@@ -162,11 +179,12 @@ def _highest_line(spectrum: LineSpectrum, low_hz: float, high_hz: float) -> Tone
 
 def _peaks(samples: np.ndarray) -> tuple[float, float]:
     starts = np.arange(PEAK_STRETCHES) * len(samples) // PEAK_STRETCHES
-    mean = float(samples.mean())
-    highest = np.maximum.reduceat(samples, starts) - mean
-    lowest = mean - np.minimum.reduceat(samples, starts)
-    peaks = np.sort(np.maximum(highest, lowest))
-    return float(peaks[-1]), float(peaks[PEAK_STRETCHES // 2])
+    highest = np.maximum.reduceat(samples, starts).astype(float)
+    lowest = np.minimum.reduceat(samples, starts).astype(float)
+    means = np.array([stretch.mean() for stretch in np.split(samples, starts[1:])], float)
+    peak = max(highest.max() - means.mean(), means.mean() - lowest.min())
+    own_peaks = np.sort(np.maximum(highest - means, means - lowest))  # a drift is in none of these
+    return float(peak), float(own_peaks[PEAK_STRETCHES // 2])
 
 
 def _steadiness(samples: np.ndarray) -> float:
@@ -183,9 +201,9 @@ def _high_frequency(spectrum: LineSpectrum) -> tuple[float | None, float | None]
     power = spectrum.acceleration[spectrum.bins(*HIGH_FREQUENCY_HZ)]
     if len(power) * spectrum.step_hz < NARROWEST_HIGH_BAND_HZ:
         return None, None
-    width = min(FLOOR_CELL_BINS, len(power))
-    cells = power[: len(power) // width * width].reshape(-1, width)
-    cells = cells[:: len(cells) // MOST_FLOOR_CELLS + 1]
+    some = power[:: math.ceil(FLOOR_CELL_HZ / FLOOR_CELL_BINS / spectrum.step_hz)]
+    width = min(FLOOR_CELL_BINS, len(some))
+    cells = some[: len(some) // width * width].reshape(-1, width)
     medians = np.sort(cells, axis=1)[:, width // 2]
     # Wilson and Hilferty's ratio of the median to the mean, for an average of periodograms.
     median_share = (1 - 1 / (9 * spectrum.averages)) ** 3

@@ -60,7 +60,9 @@ def priority_of_finding(point: Point, figure: Figure, is_velocity: bool = True) 
     if not point.calibrated:
         own = priority_of_rise(point.rise(figure))
     elif is_velocity:
-        own = velocity_priority(level, point.limits)
+        # A line that swells in the middle of the recording reads higher than the overall does.
+        overall = point.worst(lambda one: one.velocity).value
+        own = velocity_priority(min(level, overall), point.limits)
     else:
         own = acceleration_priority(level, None, point.limits)
     return most_urgent(["watch", own])

@@ -1,18 +1,19 @@
 """Unbalance, misalignment and looseness, from the running speed's harmonics."""
 
 import math
-import re
 from collections.abc import Iterable
 
-from bearing_jax.diagnosis.condition.order_table import HALF_ORDERS, HARMONICS, is_passing
+from bearing_jax.diagnosis.condition.directions import is_axial
+from bearing_jax.diagnosis.condition.order_table import FRACTIONS, HARMONICS, THIRDS
 from bearing_jax.diagnosis.condition.point import Figure, Point
 from bearing_jax.diagnosis.condition.readings import Readings
 from bearing_jax.diagnosis.condition.results import Finding, Kind, Peak
 from bearing_jax.diagnosis.condition.severity import priority_of_finding, velocity_has_risen
+from bearing_jax.diagnosis.condition.shaft import is_passing
 from bearing_jax.machine.machine import Machine
 from bearing_jax.signal.mains import MAINS_HZ
 
-ORDERS = (*HARMONICS, *HALF_ORDERS)
+ORDERS = (*HARMONICS, *FRACTIONS)
 
 # The share of the alarm level from which each pattern is named, even in zone B.
 UNBALANCE_SHARE = 1.0
@@ -24,10 +25,11 @@ LEAST_OF_OVERALL = 0.3  # a smaller part of a high velocity is not its cause
 RULING_1X = 0.75  # unbalance has no other harmonic above this share of 1X
 STRONG_2X = 0.5  # misalignment has 2X above this share of 1X
 LOUD_HARMONIC = 0.1  # of the highest line
-LOOSE_LINES = 4  # loud lines above 2X; a half order counts twice, as little else makes one
+LOOSE_LINES = 4  # loud lines above 2X; a fraction counts twice, as little else makes one
+SHORT_RUN = (2, 3, 4, 5)
+LEVEL_RUN = 0.3  # of its highest line; misalignment's harmonics fall away faster
 OVER_LOOSENESS = 3.0  # a loose machine's 1X or 2X is a fault of its own only at this many times
 TWO_POLE_SLIP = 0.005  # with more slip, even a one-second record parts the two lines
-AXIAL = re.compile(r"(?i)axial")
 
 
 def shaft_findings(point: Point) -> list[Finding]:
@@ -93,12 +95,13 @@ def finding(
 
 def _at(*orders: float) -> Figure:
     """The RMS velocity of these orders together."""
-    return lambda one: math.hypot(
-        *(
-            one.table.half_orders[int(order)] if order % 1 else one.table.harmonics[int(order) - 1]
-            for order in orders
-        )
-    )
+    places = [ORDERS.index(order) for order in orders]
+
+    def level(one: Readings) -> float:
+        levels = one.table.harmonics + one.table.fractions
+        return math.hypot(*(levels[place] for place in places))
+
+    return level
 
 
 def _lines(one: Readings, machine: Machine) -> dict[float, float]:
@@ -109,28 +112,43 @@ def _lines(one: Readings, machine: Machine) -> dict[float, float]:
     ]
     return {
         order: 0.0 if is_passing(order, machine) else level
-        for order, level in zip(ORDERS, levels + table.half_orders, strict=True)
+        for order, level in zip(ORDERS, levels + table.fractions, strict=True)
     }
 
 
 def _peaks(point: Point, orders: Iterable[float]) -> list[Peak]:
     return [
-        velocity_peak(point, f"{order:g}X", order * point.shaft_hz, _at(order)) for order in orders
+        velocity_peak(point, f"{round(order, 2):g}X", order * point.shaft_hz, _at(order))
+        for order in orders
     ]
 
 
 def _looseness(point: Point, lines: dict[float, float]) -> Finding | None:
     highest = max(lines.values())
     loud = sorted(order for order, level in lines.items() if level > LOUD_HARMONIC * highest)
-    halves = [order for order in loud if order % 1]
-    high = [order for order in loud if order > 2 and order not in halves]
-    if len(high) + 2 * len(halves) < LOOSE_LINES:
+    if not set(THIRDS) <= set(loud):  # one alone is likelier a belt's or a cage's
+        loud = [order for order in loud if order not in THIRDS]
+    fractions = [order for order in loud if order % 1]
+    high = [order for order in loud if order > 2 and order not in fractions]
+    # Vane pass is no sign of looseness, but it does not break a run either.
+    hidden = [
+        order
+        for order in HARMONICS
+        if is_passing(order, point.machine) and {order - 1, order + 1} <= set(high)
+    ]
+    run = [lines[order] for order in SHORT_RUN]
+    is_loose = (
+        len(high) + len(hidden) + 2 * len(fractions) >= LOOSE_LINES
+        or {0.5, 2, 3} <= set(loud)
+        or (set(SHORT_RUN) <= set(loud) and min(run) > LEVEL_RUN * max(run))
+    )
+    if not (is_loose and is_raised(point, _at(*high, *fractions), LOOSENESS_SHARE)):
         return None
-    if not is_raised(point, _at(*high, *halves), LOOSENESS_SHARE):
-        return None
-    evidence = f"a run of {len(loud) - len(halves)} harmonics of the running speed"
-    if halves:
-        evidence += f", with {len(halves)} half order{'s' * (len(halves) > 1)}"
+    harmonics = len(loud) - len(fractions)
+    parts = [f"a run of {harmonics} harmonics"] if harmonics > 1 else []
+    if fractions:
+        parts.append("a fraction" if len(fractions) == 1 else f"{len(fractions)} fractions")
+    evidence = f"{' and '.join(parts)} of the running speed"
     return finding(point, "looseness", _at(*loud), evidence, _peaks(point, loud))
 
 
@@ -156,7 +174,7 @@ def _ruling_1x(point: Point, next_share: float) -> list[Finding]:
         return []
     peaks = _peaks(point, (1, 2, 3))
     # Unbalance is a radial force.
-    if AXIAL.search(point.worst(_at(1)).channel):
+    if is_axial(point.worst(_at(1)).channel, point.readings):
         evidence = "1X is high along the shaft, as from an angled coupling or a bent shaft"
         return [finding(point, "misalignment", _at(1), evidence, peaks)]
     evidence = f"1X is high, and the next order is {100 * next_share:.0f} % of it"
