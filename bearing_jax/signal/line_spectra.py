@@ -116,7 +116,8 @@ def periodograms(samples: np.ndarray, size: int, starts: list[int]) -> np.ndarra
     segments -= segments.mean(axis=1, keepdims=True)
     segments -= np.einsum("si,i->s", segments, ramp)[:, None] * ramp  # `@` would wake BLAS
     segments *= window
-    return np.square(np.abs(scipy.fft.rfft(segments)))
+    spectra = scipy.fft.rfft(segments)
+    return np.square(spectra.real) + np.square(spectra.imag)
 
 
 @lru_cache(maxsize=8)

@@ -51,16 +51,17 @@ def overall_velocity(
     frames = (power / bins**2 if is_acceleration else power).sum(axis=1)
     middles = factor * (np.array(starts) + size / 2)
     weights = _window_weights(middles, len(samples), segment_seconds(shaft_hz) * fs)
-    as_windowed = np.average(frames, weights=weights)
+    as_windowed = float((frames * weights).sum() / weights.sum())
     if not as_windowed:
         return OverallVelocity(rms=windowed, jolt=0.0)
 
     followed = spectrum.velocity_in(max((bins[0] - 0.5) * step_hz, band_hz[0]), band_hz[1])
     to_mm_s = followed**2 / as_windowed
-    mean_square = max(windowed**2 - followed**2, 0) + to_mm_s * frames.mean()
-    others = frames[np.abs(np.arange(len(frames)) - frames.argmax()) > 1]
-    is_jolted = frames.mean() > LONE_JOLT**2 * others.mean()
-    jolt = math.sqrt(mean_square - to_mm_s * others.mean()) if is_jolted else 0.0
+    whole = frames.mean()
+    mean_square = max(windowed**2 - followed**2, 0) + to_mm_s * whole
+    others = frames[np.abs(np.arange(len(frames)) - frames.argmax()) > 1].mean()
+    is_jolted = whole > LONE_JOLT**2 * others
+    jolt = math.sqrt(mean_square - to_mm_s * others) if is_jolted else 0.0
     return OverallVelocity(rms=math.sqrt(mean_square), jolt=jolt)
 
 

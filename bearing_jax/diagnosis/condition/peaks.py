@@ -65,12 +65,10 @@ def line_near(
     lobe = slice(max(middle - half_width, 1), middle + half_width + 1)
     velocity = float(power[lobe].sum())
     acceleration = float(spectrum.acceleration[lobe].sum())
-    # A floor may be level in either quantity, and slopes steeply in the other.
-    snr = min(
-        velocity / _noise(power, middle, half_width),
-        acceleration / _noise(spectrum.acceleration, middle, half_width),
-    )
-    is_clear = has_top and snr >= least_ratio
+    snr = velocity / _noise(power, middle, half_width) if has_top else 0.0
+    if snr >= least_ratio:  # a floor may be level in either quantity, and steep in the other
+        snr = min(snr, acceleration / _noise(spectrum.acceleration, middle, half_width))
+    is_clear = snr >= least_ratio
     error_bins = max(PLACING_ERROR_BINS * math.sqrt(CLEAR_RATIO / max(snr, 1)), LEAST_ERROR_BINS)
     return SpectralLine(
         hz=top_hz if is_clear else hz,

@@ -134,7 +134,7 @@ def _looseness(point: Point, lines: dict[float, float]) -> Finding | None:
     hidden = [
         order
         for order in HARMONICS
-        if is_passing(order, point.machine) and {order - 1, order + 1} <= set(high)
+        if order - 1 in high and order + 1 in high and is_passing(order, point.machine)
     ]
     run = [lines[order] for order in SHORT_RUN]
     is_loose = (
