@@ -51,6 +51,7 @@ def states(found):
 @pytest.fixture(autouse=True)
 def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(globals(), "SEEDS", itertools.count())  # whichever tests ran before
 
 
 def test_the_simulated_plants_stories_are_told_most_urgent_first():
@@ -105,12 +106,18 @@ def test_two_faults_are_two_jobs_and_a_tie_blames_both_points():
         ([9, 9.3], "act", "same"),
         ([9, 0], "ok", "repaired"),
         ([0, 0], "ok", "same"),
-        ([2.9, 2.5], "ok", "same"),
     ],
 )
 def test_the_change_is_since_the_round_before(sizes, priority, change):
     history("fan", sizes, "unbalance")
     assert states(route("fan,DE,fan")) == [("fan", priority, change)]
+
+
+def test_a_level_that_wavers_about_its_limit_is_no_repair():
+    history("fan", [0.85, 0.65], "lubrication")
+    [fan] = route("fan,DE,fan")
+    assert [step.priority for step in fan.points[0].trend.steps] == ["watch", "ok"]
+    assert fan.change == "same"
 
 
 def test_several_recordings_of_one_day_are_one_round():
