@@ -42,6 +42,8 @@ def axis_kind(column: Channel, first: bool, only_if_named: bool) -> Kind | None:
         return None
     if only_if_named:
         return "time" if clocks.only_rises(samples) else None
+    if surely_time and not FREQUENCY_NAME.match(column.unit or ""):
+        return "time"
     as_counter = bool(COUNTER_NAME.fullmatch(name))
     counts = clocks.counts_up(samples, as_counter)
     if not (surely_time or counts):

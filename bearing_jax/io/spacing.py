@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 POINTS_FITTED = 4000
+POINTS_CHECKED = 1000
 GAP_STEPS = 1.5  # a step this many times the usual one may be a gap
 FEWEST_STEPS = 12  # fewer show no pattern
 NEAR = 0.25  # of a step: how far from a whole number of steps a time may lie
 FAR = 0.4  # of a step: from here, one step alone does not show how many it is
-EXACT = 0.02  # of a step: a fit this close needs no second try
+EXACT = 0.02  # of a step: a long column that fits this closely needs no second try
 NEAR_SHARE = 0.7  # of the steps that must be that near
 SHORT_SHARE = 0.05  # of the steps that may be under half the usual one
 SLIGHT_JITTER = 0.08  # of a step
@@ -91,7 +92,7 @@ def unevenness(positions: np.ndarray) -> float:
 
 def _plainly_even(times: np.ndarray) -> Spacing | None:
     """A lost sample delays all that follow, so a thinned column shows it wherever it is."""
-    index = np.arange(len(times) - 1, -1, -_stride(times))
+    index = np.arange(len(times) - 1, -1, -(len(times) // POINTS_CHECKED | 1))
     thinned, first = (times[index] - times[0]).astype(float), times[:POINTS_FITTED]
     if not (np.isfinite(thinned).all() and np.isfinite(first).all()):
         return None
@@ -206,7 +207,7 @@ def _tracked_positions(places: np.ndarray) -> np.ndarray:
 def _on_grid(times: np.ndarray, positions: np.ndarray) -> Spacing:
     """One line through all the times is the most exact, unless gaps shift the grid."""
     whole = _fit(positions[:: _stride(times)], times[:: _stride(times)])
-    if whole.scatter < EXACT * whole.step:
+    if len(times) > 25 * POINTS_FITTED and whole.scatter < EXACT * whole.step:
         return whole._replace(positions=positions)
     between_gaps = _fit(positions, times, np.flatnonzero(np.diff(positions) > 1) + 1)
     best = whole if whole.scatter <= 2 * between_gaps.scatter else between_gaps

@@ -68,6 +68,19 @@ def test_rounding_and_late_stamps_are_no_losses(name):
     assert (clock.fs, clock.positions) == (pytest.approx(fs, rel=2e-3), None)
 
 
+def test_bursts_keep_their_own_rate():
+    index = INDEX[:300]
+    assert read_clock("t", 198 * index + 398 * (index // 5), "us").fs == pytest.approx(1e6 / 198)
+
+
+@pytest.mark.parametrize("lost", [5, 123_457, 199_990])
+def test_one_loss_shows_anywhere_in_a_long_clock(lost):
+    kept = np.delete(np.arange(200_000), lost)
+    clock = read_clock("t", np.round(kept / 25_600, 6), "s")
+    assert clock.fs == 25_600
+    np.testing.assert_array_equal(clock.positions, kept)
+
+
 def test_a_lost_packet_among_packet_stamps():
     kept = INDEX[(NOISE < 0.7)[INDEX // 25]]
     clock = read_clock("t", kept // 25 * 25.0, "ms")

@@ -58,7 +58,8 @@ def _measured_nodes(file: Any) -> dict[str, Any]:
 
 
 def _attributes(node: Any, prefix: str) -> Iterator[tuple[str, np.ndarray]]:
-    for key, value in node.attrs.items():
+    attributes = node.attrs
+    for key, value in attributes.items() if len(attributes) else ():  # listing none is slow
         array = _with_text_decoded(np.asarray(value))
         if array.size == 1 or array.dtype.kind == "U":  # a calibration table is no signal
             yield prefix + key, array
