@@ -7,7 +7,6 @@ import typer
 
 from bearing_jax.cli import each_file, options, reading
 from bearing_jax.cli.runtime import keep_compiled_code
-from bearing_jax.core.recording import Recording
 from bearing_jax.reports.json_fields import prediction_fields
 from bearing_jax.reports.text import describe_prediction
 
@@ -65,7 +64,7 @@ def predict(
     keep_compiled_code()
     loaded = bj.load_model(model, module=model_code)
 
-    def result_of(recording: Recording, drawing: Path | None) -> each_file.Result:
+    def result_of(recording: bj.Recording, drawing: Path | None) -> each_file.Result:
         recording = recording.prefer(loaded.channel)
         each_file.announce(recording)
         result = bj.predict(loaded, recording, machine=machine)
