@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from bearing_jax.diagnosis.bursts import find_bursts
 from bearing_jax.diagnosis.detector import calibration
+from bearing_jax.diagnosis.detector.scoring import SLOWEST_ELEMENT
 from bearing_jax.diagnosis.doubts import doubt
 from bearing_jax.diagnosis.families import Family
 from bearing_jax.diagnosis.lookalikes import keeps_time_off_rate, turns_with_a_gear
@@ -21,6 +22,7 @@ from bearing_jax.machine.signatures import FAULTS, SLIP, Fault, rate_in_words
 
 BURST_RATES = 0.955, 1.025  # a ball slips behind its rate more than it runs ahead
 STEADY_FULLNESS = 1.2  # steady impacts this deep explain bursts; under it, bursts explain them
+DEEPER = 2.0  # how much deeper a stray family must be to cast doubt on a measured speed
 SECOND_CAGE_DEPTH = 0.44
 OUTER_SHARE = 0.4  # BPFO is about this many times the count of elements, and BPFI the rest
 
@@ -157,6 +159,11 @@ class Judge(Weighing):
             return "unclear", (
                 f"impacts repeat, but the shaft seems to turn at {rpm:.0f} rpm; check --rpm"
             )
+        if first in ("ball", "cage") and (stray := self._stray_beside(family)):
+            return "bearing", (
+                f"impacts repeat at {rate_in_words(first)}, but also {stray.order:.3f} "
+                "times a turn, as no part of this bearing does; check the bearing and --rpm"
+            )
         if family.is_ambiguous:
             return "bearing", (
                 f"impacts repeat {family.order:.3f} times a turn, which fits more than one part; "
@@ -173,6 +180,15 @@ class Judge(Weighing):
         if len(named) > 1:
             reason += f", and at {rate_in_words(named[1])}"
         return first, reason
+
+    def _stray_beside(self, family: Family) -> Family | None:
+        """A race's many sidebands can fall on the ball's or the cage's rate, at a wrong speed."""
+        least_depth = DEEPER * family.depth if self.analysis.speed.confirmed else 0
+        for stray in self.others:
+            is_defect = not stray.source and stray.order > SLOWEST_ELEMENT and stray.fullness >= 1
+            if is_defect and stray.depth > least_depth:
+                return stray
+        return None
 
     def _not_naming(
         self, by_fault: dict[Fault, Family], scores: dict[str, float]

@@ -1,8 +1,9 @@
 """Why a channel in which no fault can be named may still not be called sound."""
 
+from bearing_jax.diagnosis.bare_lines import race_with_tones, towering_whole_order
 from bearing_jax.diagnosis.detector.scoring import SLOWEST_ELEMENT
 from bearing_jax.diagnosis.families import Family, tolerance_of
-from bearing_jax.diagnosis.lookalikes import possible_mains
+from bearing_jax.diagnosis.lookalikes import USUAL_BUZZ, possible_mains
 from bearing_jax.diagnosis.weighing import (
     CLEAR,
     SHALLOWEST,
@@ -15,6 +16,7 @@ from bearing_jax.diagnosis.weighing import (
 from bearing_jax.machine.signatures import FAULTS, Fault, rate_in_words
 
 DEEP_SWELL = 0.38
+SURE_SPEED = 10.0  # the strength of the shaft's harmonics
 PRECISE_SPEED = 0.002
 EXACT_ERRORS = 1.75  # of the speed; a comb at a whole order is sought within two
 
@@ -33,6 +35,8 @@ def doubt(seen: Weighing, by_fault: dict[Fault, Family], scores: dict[str, float
         or _hidden_by_shaft(seen)
         or _hidden_by_vanes(seen)
         or _unexplained_lines(seen)
+        or _hidden_by_speed(seen)
+        or _tones(seen)
         or _swell(seen)
         or _random_impacts(seen)
     )
@@ -124,6 +128,31 @@ def _unexplained_lines(seen: Weighing) -> str | None:
     return None
 
 
+def _hidden_by_speed(seen: Weighing) -> str | None:
+    """A wrong speed can put a race's lines on a whole order, and those lines then vouch for it."""
+    if seen.analysis.speed.strength >= SURE_SPEED and seen.machine.rpm_range is None:
+        return None
+    whole = towering_whole_order(seen)
+    declared = [*seen.machine.vanes, *seen.machine.teeth]
+    if whole is None or any(whole % count == 0 for count in declared):
+        return None
+    if any(one.source == "mains" and round(one.order) == whole for one in seen.families.found):
+        return None
+    return (
+        f"impacts repeat {whole} times a turn, as vanes would make them, or a race at another "
+        f"speed; check --rpm, or give --vanes {whole} if there are that many"
+    )
+
+
+def _tones(seen: Weighing) -> str | None:
+    if seen.can_name and (race := race_with_tones(seen)):
+        return (
+            f"the spectrum has strong harmonics of {rate_in_words(race.name)}, but no impacts; "
+            "a worn defect can show so; inspect the bearing"
+        )
+    return None
+
+
 def _swell(seen: Weighing) -> str | None:
     """A damaged ball often shows only so, but so do some sound bearings."""
     for family in seen.families.found:
@@ -152,7 +181,8 @@ def _random_impacts(seen: Weighing) -> str | None:
 def _is_accounted_for(seen: Weighing, family: Family) -> bool:
     """Whether its source is known to be on this machine, and not merely possible."""
     if family.source == "mains":
-        return len(possible_mains(seen.analysis, seen.machine)) == 1
+        mains, *others = possible_mains(seen.analysis, seen.machine)
+        return not others and round(family.order * seen.analysis.speed.hz / mains) in USUAL_BUZZ
     if family.source == "shaft":
         return seen.analysis.speed.confirmed
     return family.source is not None

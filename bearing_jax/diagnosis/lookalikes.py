@@ -17,6 +17,8 @@ from bearing_jax.speed.harmonics import peak_near
 from bearing_jax.speed.speed import Speed
 
 BUZZ_HARMONICS = (1, 2, 3, 4, 6)  # of the mains, at which rectifiers and arcs buzz
+USUAL_BUZZ = (1, 2, 6)  # at the others a fault is as likely: a two-pole motor's BPFO is near 3
+UNSTEADY = 0.02  # a range of speeds that smears the mains over many orders
 CLEAR_NATS = 12.0
 SPEED_ERRORS = 2.5
 LEAST_TOLERANCE = 0.003
@@ -34,7 +36,9 @@ def lookalikes_of(
     """List what explains a family away on this machine."""
     speed = analysis.speed
     rows = []
-    for mains in possible_mains(analysis, machine):
+    slowest, fastest = speed.relative_range
+    is_smeared = speed.tracked_by is not None and fastest - slowest > UNSTEADY
+    for mains in () if is_smeared else possible_mains(analysis, machine):
         for harmonic in BUZZ_HARMONICS:
             order = harmonic * mains / speed.hz
             rows.append((order, MAINS_DRIFT * order, "mains"))
@@ -48,8 +52,9 @@ def lookalikes_of(
     gears = [*machine.teeth, *(own / other for own, other in permutations(machine.teeth, 2))]
     rows += [(order, tolerance * order, "gear") for order in gears]
 
-    padded = np.zeros((-(-len(rows) // SPARE) * SPARE, 3), np.float32)
-    padded[: len(rows)] = [(order, width, SOURCES.index(source)) for order, width, source in rows]
+    padded = np.zeros(((len(rows) // SPARE + 1) * SPARE, 3), np.float32)
+    for index, (order, width, source) in enumerate(rows):
+        padded[index] = order, width, SOURCES.index(source)
     return Lookalikes(order=padded[:, 0], tolerance=padded[:, 1], source=padded[:, 2].astype("i4"))
 
 

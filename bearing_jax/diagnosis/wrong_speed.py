@@ -4,6 +4,8 @@ A bearing's rates all follow the speed, so at a wrong one, one part's lines can 
 rate. The true speed then shows in the shaft's harmonics, or in the family's own sidebands.
 """
 
+from itertools import permutations
+
 import numpy as np
 
 from bearing_jax.diagnosis.detector.families import SIDEBAND_HARMONICS
@@ -91,7 +93,10 @@ def _evidence_of_spacings(seen: Weighing, family: Family, spacings: np.ndarray) 
 
 
 def _by_shaft_harmonics(seen: Weighing, family: Family, signature: Signature) -> float | None:
+    if seen.analysis.speed.strength >= CERTAIN_STRENGTH:
+        return None
     orders = [family.order / parts for parts in range(1, 9)]
+    orders += [own / other for own, other in permutations(seen.machine.teeth, 2)]
     if signature.name in HALVES:
         cage = signature.sideband_order * family.order / signature.order
         orders += [cage, abs(1 - cage)]

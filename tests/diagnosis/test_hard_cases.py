@@ -263,6 +263,50 @@ def test_an_estimated_rate_at_a_mains_that_does_not_show_is_never_cleared():
     assert "--mains" in found.reason
 
 
+@pytest.mark.parametrize("mains", [None, 50])
+def test_a_two_pole_motors_fault_at_three_times_the_mains_is_never_cleared(mains):
+    rpm = 60 * 150 / 3.04
+    signal = machine(rpm) + impacts(150, slip=0.001) + np.sin(2 * np.pi * 150 * TIME)
+    assert diagnose(signal, rpm=rpm, bearing="6309", mains=mains).verdict in ("outer", "unclear")
+
+
+def test_sidebands_tell_an_inner_race_from_the_mains():
+    shaft_hz = 100 / SIX_205.bpfi
+    fault = impacts(100, slip=0.001) * (1 + 0.9 * np.cos(2 * np.pi * shaft_hz * TIME))
+    assert diagnose(machine(60 * shaft_hz) + fault, rpm=60 * shaft_hz, mains=50).verdict == "inner"
+
+
+def test_a_races_harmonics_in_the_spectrum_itself_are_never_cleared():
+    tones = machine(1500 * SIX_205.bpfo, (1, 0.7, 0.5, 0.3), seed=4)
+    found = diagnose(machine(1500) + tones, rpm=1500)
+    assert found.verdict == "unclear"
+    assert "harmonics of the outer-race rate" in found.reason
+
+
+def test_a_neighbours_speed_that_makes_a_fault_a_whole_order_clears_nothing():
+    fault_hz = 2000 / 60 * 7.092
+    signal = machine(60 * fault_hz / 8, (0.5, 0.2)) + impacts(fault_hz, size=0.7, slip=0.0005)
+    found = diagnose(signal, rpm_range=(1400, 2600), bearing="ZA-2115")
+    assert found.verdict in ("outer", "bearing", "unclear")
+
+
+def test_a_plain_fault_is_named_despite_three_per_cent_of_slip():
+    signal = machine(1500) + impacts(0.97 * 25 * SIX_205.bpfo, size=1.5)
+    assert diagnose(signal, rpm=1500).verdict == "outer"
+
+
+@pytest.mark.parametrize("turns", [2, 3])
+def test_a_knock_every_few_turns_is_the_shafts(turns):
+    assert diagnose(machine(1500) + impacts(25 / turns, slip=0), rpm=1500).verdict == "no_fault"
+
+
+@pytest.mark.parametrize("record", [105, 130, 156, 209, 211])
+def test_half_the_true_speed_names_no_wrong_part(data, record):
+    found = bj.read(data / "cwru" / f"{record}.mat")
+    halved = diagnose(found.samples[:36_000], fs=found.fs, rpm=found.rpm / 2)
+    assert halved.verdict in ("bearing", "unclear")
+
+
 def test_a_slow_drift_through_a_long_recording_is_followed():
     time = np.arange(90 * FS) / FS
     turning = wandering(0.01, time)

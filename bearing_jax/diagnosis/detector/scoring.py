@@ -22,6 +22,8 @@ SOURCES = (None, "shaft", "mains", "motor", "vanes", "gear", "recorder")
 SLOWEST_ELEMENT = 1.5  # orders; of a bearing's parts, only the cage is slower
 NO_SIDEBANDS = 4.0  # the support of a target that expects none, and so misses none
 CLEAR_SIDEBANDS = 5.0
+RACE_SIDEBANDS = 14.0  # the support of sidebands around three harmonics
+EXACT_TOLERANCE, HEAVY_SLIP = 0.025, 0.015  # a plain family may stray this much further
 WIDE_TOLERANCE = 0.06
 MOST_OVERLAP = 3.0
 WANDER = 0.008  # of the speed: too little to follow, but enough to split high harmonics
@@ -98,7 +100,7 @@ def score(
     settings: DetectorSettings,
 ) -> Detection:
     """Test measured families against the machine."""
-    support = jax.vmap(_support, (0, None))(measures, targets)
+    support = jax.vmap(_support, (0, None, None))(measures, targets, settings)
     target = jnp.argmax(support, axis=1)
     is_matched = jnp.isfinite(support.max(axis=1))
     source = jax.vmap(_source, (0, 0, None, None, None, None))(
@@ -147,12 +149,17 @@ def _impulsiveness(measures: Measures, settings: DetectorSettings) -> jax.Array:
     return jnp.maximum(by_harmonics, jnp.minimum(kurtosis, 2 * sharpness))
 
 
-def _support(family: Measures, targets: Targets) -> jax.Array:
+def _support(family: Measures, targets: Targets, settings: DetectorSettings) -> jax.Array:
     """Where two targets' rates are both near, the sidebands decide."""
     miss = jnp.abs(family.order / targets.order - 1)
     half_miss = jnp.abs(2 * family.order / targets.order - 1)
     is_half = targets.halves & (half_miss < miss)
-    miss = jnp.where(is_half, half_miss, miss) / (targets.tolerance + 1e-9)
+    is_plain = family.score > settings.sure_score
+    is_plain &= family.depth > settings.full_depth * settings.least_depth
+    is_exact_race = (targets.tolerance > 0) & (targets.tolerance < EXACT_TOLERANCE)
+    is_exact_race &= ~targets.halves & (targets.order > SLOWEST_ELEMENT)
+    tolerance = targets.tolerance + HEAVY_SLIP * (is_plain & is_exact_race)
+    miss = jnp.where(is_half, half_miss, miss) / (tolerance + 1e-9)
     sidebands = jnp.where(targets.sideband_order > 0, family.sidebands, NO_SIDEBANDS)
     # Too much falls within a wide tolerance by chance, unless its sidebands confirm it.
     is_confirmed = (targets.tolerance < WIDE_TOLERANCE) | (sidebands > CLEAR_SIDEBANDS)
@@ -172,13 +179,17 @@ def _source(
     resolution = 0.25 * grid.bin / grid.turn
     is_declared = jnp.abs(order - lookalikes.order) < lookalikes.tolerance + resolution
     is_declared &= lookalikes.tolerance > 0
+    # The mains does not pass through a load zone once a turn, as a moving race does.
+    best = jnp.argmax(support)
+    is_moving_race = (targets.sideband_order[best] == 1) & (support[best] > RACE_SIDEBANDS)
+    is_declared &= ~(is_moving_race & (lookalikes.source == SOURCES.index("mains")))
 
-    # Rubs strike every other turn. With the speed in doubt, 1X and 2X are the shaft's anyway.
+    # Rubs strike every second or third turn. With the speed in doubt, 1X and 2X are still its.
     leeway = jnp.clip(2.5 * grid.speed_error, 0.006, WIDE_TOLERANCE) * order + resolution
     is_shaft = (from_multiple(order, 0.5) < leeway) & (order < 2.25)
+    is_shaft |= jnp.abs(order - 1 / 3) < leeway
     is_shaft |= ~grid.knows_speed & (from_multiple(order, 1.0) < SYNCHRONOUS_SHARE * order)
     # A moving race can look like a knock. A fixed one cannot, so it gets no benefit of the doubt.
-    best = jnp.argmax(support)
     is_fixed_race = jnp.isfinite(support[best]) & (targets.sideband_order[best] == 0)
     is_split = from_multiple(order, 1.0) < jnp.where(is_fixed_race, PULL, WANDER) * order
     is_shaft |= is_split & (family.likeness_to_knock > LIKE_A_KNOCK)
