@@ -70,6 +70,7 @@ class ConditionIndicators(NamedTuple):
         is_suspect: Whether it holds impacts that are sharp, or that clearly repeat.
         retake: What is wrong with it as a measurement, if that could hide a fault.
         is_flawed: Whether that also falsifies its levels, as clipping or a dropout does.
+        is_short: Whether it holds too few turns to rule out a bearing defect.
     """
 
     verdict: Verdict | None
@@ -86,6 +87,7 @@ class ConditionIndicators(NamedTuple):
     is_suspect: bool = False
     retake: str | None = None
     is_flawed: bool = False
+    is_short: bool = False
 
     @property
     def velocity_mm_s(self) -> float | None:

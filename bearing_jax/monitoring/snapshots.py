@@ -212,4 +212,5 @@ def _with_problems(
     return indicators._replace(
         retake=grave[0].message if grave else None,
         is_flawed=any(one.kind != "bandwidth" for one in grave),
+        is_short=any(one.kind == "too_short" for one in problems),
     )

@@ -174,8 +174,9 @@ def test_a_dead_sensor_is_not_green():
     assert {(one.priority, one.change) for one in found} == {("retake", "not_measured")}
 
 
-def test_a_recording_too_short_for_the_bearing_is_not_green():
-    bj.write_signal("short.mat", signal()[: FS // 6], fs=FS, signal_unit="g")
+@pytest.mark.parametrize("turns", [4, 10])
+def test_a_recording_too_short_for_the_bearing_is_not_green(turns):
+    bj.write_signal("short.mat", signal()[: turns * FS * 60 // 1480], fs=FS, signal_unit="g")
     assert route("pump,DE,short.mat").priority == "retake"
 
 

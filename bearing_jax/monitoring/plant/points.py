@@ -87,9 +87,10 @@ def _why_not_measured(history: History, last_round: LastRound) -> str | None:
     if history.flaw:
         return history.flaw
     assert history.trend
-    last = history.trend.steps[-1]
-    if last.verdict is None and last.status == "too_few":
-        return f"{last.name} is too short to show a bearing defect, and has no history"
+    last = history.trend.snapshots[-1]
+    is_short = any(sensor.is_short for sensor in last.indicators.values() if sensor)
+    if is_short and history.trend.status == "too_few" and history.trend.priority == "ok":
+        return f"{last.name} is too short to show a bearing defect, and there is no trend yet"
     if last_round.has_missed(history.times):
         return f"it has no recording since {history.times[-1]:%Y-%m-%d}"
     return None
