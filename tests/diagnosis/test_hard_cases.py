@@ -82,6 +82,11 @@ def test_a_very_clean_1x_gives_the_exact_speed(rpm):
     assert found.rpm == pytest.approx(rpm, rel=5e-4)
 
 
+def test_a_loud_mesh_on_a_multiple_of_the_mains_is_not_taken_for_hum():
+    mesh = 100 * np.sin(2 * np.pi * 1050 * TIME)
+    assert diagnose(machine(1500, (0.1,)) + mesh, rpm=1500).verdict == "no_fault"
+
+
 def test_a_two_pole_motor_is_not_taken_for_hum():
     assert diagnose(machine(2960, (40, 4, 1)), rpm=2960).verdict == "no_fault"
 

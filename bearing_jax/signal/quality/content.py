@@ -22,6 +22,7 @@ FILTERED_DB = 30.0  # how far the spectrum above that lies under the rest, once 
 HARMONICS_NEEDED = 4  # of a fault's rate, within the bandwidth; fewer lines make no impacts
 
 HIGHEST_HUM_HZ = 1250.0
+LOUDEST_HUM_HZ = 190.0  # a louder tone above the third harmonic is a machine's, such as a mesh
 COARSEST_HUM_STEP_HZ = 2.5
 HUM_SHARE = 0.8  # of the power
 HUM_SHARE_AT_SPEED = 0.99  # where the shaft's own line may be taken for hum
@@ -150,8 +151,10 @@ def _check_hum(hz: np.ndarray, power: np.ndarray, shaft_hz: float | None) -> Pro
     at_speed = any(abs((shaft_hz or 0) / mains - 1) < NEAR_MAINS for mains in MAINS_HZ)
     if share < (HUM_SHARE_AT_SPEED if at_speed else HUM_SHARE):
         return None
-    # A two-pole motor's lines lie only its slip away from the mains'.
     top = hum[power[hum].argmax()]
+    if hz[top] > LOUDEST_HUM_HZ:
+        return None
+    # A two-pole motor's lines lie only its slip away from the mains'.
     peak = slice(max(top - 2, 0), top + 3)
     if not is_mains(np.average(hz[peak], weights=power[peak]), step_hz / 10):
         return None
