@@ -243,7 +243,8 @@ def _is_ordinary(compared: Comparison | None) -> bool:
     if compared is None:
         return True
     if compared.members < FEWEST_MEMBERS:
-        return not (compared.raised & ((compared.rise_db >= STEEP_DB) | IS_LINE)).any()
+        least_db = np.where(IS_LINE, LEVEL_MARGIN_DB[0], STEEP_DB)
+        return not (compared.raised & (compared.rise_db >= least_db)).any()
     return not compared.raised.any() and compared.load_db < LEVEL_MARGIN_DB[0]
 
 

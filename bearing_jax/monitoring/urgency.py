@@ -50,7 +50,8 @@ def assess_level(name: str, monitor: Monitor, machine: Machine, is_heard: bool) 
 
 def _why_unjudged(monitor: Monitor) -> str | None:
     compared = monitor.comparisons[-1]
-    if monitor.diagnosed or (compared and compared.members >= FEWEST_MEMBERS):
+    is_diagnosed = monitor.diagnosed and not monitor.history[-1].indicators.is_short
+    if is_diagnosed or (compared and compared.members >= FEWEST_MEMBERS):
         return None
     return "it is too short to show a bearing defect, and there is no baseline yet to compare with"
 

@@ -70,8 +70,9 @@ def test_a_rise_into_zone_d_needs_no_second_reading():
     assert alarms(follow(readings(mm_s=[2] * 6 + [5], seconds=1))) == "......!"
 
 
-def test_a_snapshot_too_short_to_diagnose_is_not_green_without_a_baseline():
-    steps = follow(readings(impacts=[0] * 4)).steps
+@pytest.mark.parametrize("seconds", [0.16, 0.4])
+def test_a_snapshot_too_short_to_diagnose_is_not_green_without_a_baseline(seconds):
+    steps = follow(readings(impacts=[0] * 4, seconds=seconds)).steps
     assert [step.priority for step in steps] == ["retake"] * 3 + ["ok"]
 
 
