@@ -40,6 +40,12 @@ def test_a_dominant_tone_costs_no_accuracy(decibels, frequency):
     assert_textbook(rest + rest.std() * 2**0.5 * 10 ** (decibels / 20) * tones(LONG, frequency))
 
 
+@given(seed=st.integers(0, 10**6), decibels=st.floats(0, 60), alpha=st.floats(50, 8000))
+def test_the_short_grid_costs_no_accuracy(seed, decibels, alpha):
+    tone = 10 ** (decibels / 20) * tones(1024, np.random.default_rng(seed).uniform(0, 0.5))
+    assert_textbook(mixture(1024, seed) + tone, alpha=alpha, sweeps=100)
+
+
 def test_one_g_of_offset_on_a_milli_g():
     assert_textbook(1 + 1e-3 * mixture(LONG))
 
