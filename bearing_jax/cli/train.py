@@ -1,5 +1,6 @@
 """The `train` command."""
 
+import inspect
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any
@@ -208,8 +209,11 @@ def train(
 def _fields(assignments: list[str]) -> dict[str, Any]:
     """Read each NAME=VALUE of `--set` as a line of TOML, as an experiment file would hold it."""
     try:
-        return tomllib.loads("\n".join(assignments))
+        fields = tomllib.loads("\n".join(assignments))
     except tomllib.TOMLDecodeError as error:
         raise InputError(
-            f'--set takes NAME=VALUE, such as heads=8, weighted=true or kind="text" ({error})'
+            f'--set takes NAME=VALUE, such as dense_depth=2, weighted=true or kind="text" ({error})'
         ) from error
+    if taken := sorted(fields.keys() & inspect.signature(train).parameters.keys()):
+        raise InputError(f"`{taken[0]}` has an option of its own, so it is not for --set")
+    return fields

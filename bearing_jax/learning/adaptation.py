@@ -9,6 +9,7 @@ class is forgotten.
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ from bearing_jax.learning.inputs import cuts_of, graphs_of
 from bearing_jax.machine.machine import Machine, machine_with
 
 ROUNDS = 5
+OFFSET_COST = 0.1  # recordings of one class fit any class equally well, so the nearest must win
 
 
 def adapt(
@@ -73,14 +75,25 @@ def without_offset(model: Classifier, graphs: jraph.GraphsTuple) -> Classifier:
     """Move the model's scaling by these graphs' offset from their own classes."""
     assert model.class_means is not None
     means = model.class_means
-    mean = np.asarray(nodes_by_graph(graphs)).mean(axis=(0, 1), dtype=float)
-    adapted = model
-    for _ in range(ROUNDS):
-        shares = adapted.apply(graphs)[0].mean(axis=(0, 1))
-        offset = (mean - shares @ means).astype(np.float32)
+    by_graph = np.asarray(nodes_by_graph(graphs)).mean(axis=1, dtype=float)
+    mean = by_graph.mean(axis=0)
+
+    def moved(offset: np.ndarray) -> Classifier:
+        offset = offset.astype(np.float32)
         scaling = model.scaling._replace(mean=model.scaling.mean + offset)
-        adapted = replace(model, scaling=scaling, class_means=means + offset)
-    return adapted
+        return replace(model, scaling=scaling, class_means=means + offset)
+
+    def refined(offset: np.ndarray) -> tuple[float, np.ndarray]:
+        for _ in range(ROUNDS):
+            expected = moved(offset).apply(graphs)[0].mean(axis=1) @ means
+            offset = mean - expected.mean(axis=0)
+        misfit = np.mean(((by_graph - offset - expected) / model.scaling.spread) ** 2)
+        return misfit + OFFSET_COST * np.mean((offset / model.scaling.spread) ** 2), offset
+
+    # A large offset spoils the first labels, so one try starts as if every class were there.
+    tries = [refined(start) for start in (np.zeros_like(mean), mean - means.mean(axis=0))]
+    _, offset = min(tries, key=itemgetter(0))
+    return moved(offset)
 
 
 def _each(recordings: Any) -> Iterable[Any]:

@@ -82,7 +82,7 @@ PRESET_NAMES = ("default", "paper", "paper-1", "paper-2")
 _IN_SECOND_PAPER = ("tagcn-transformer", "tagcn", "graph-transformer")
 _OWN_WIDTH = ("cnn", "attention", "wdcnn")  # whose width is not a dense layer's
 # WDCNN reads raw windows of this length, whatever the preset (Zhang et al., 2017).
-_FOR_WDCNN = {"features": "time", "denoiser": "none", "window": 2048, "nodes": 5}
+_FOR_WDCNN = {"features": "time", "denoiser": "none", "window": 2048, "nodes": 5, "batch_size": 8}
 
 # The keywords that `train` and `recipe_for` share, by what each changes. To `train`, `fs` and
 # `orders` describe the data and not the pipeline, and so do `sensors`.
