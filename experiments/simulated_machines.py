@@ -20,7 +20,7 @@ from bearing_jax.speed.speed import OperatingPoint, Speed
 
 FIRST_SEED, MACHINES = 50_000, 1600
 KINDS = (SOUND, "outer", SOUND, "inner", SOUND, "ball", "outer", "inner", "ball", "cage")
-SOUND_DEPTH, FAULTY_DEPTH = 0.17, 0.22  # of a race's lines; what lies between is left out
+SOUND_DEPTH, FAULTY_DEPTH = 0.17, 0.2  # of a race's lines; what lies between is left out
 OTHERS_DEPTH = 0.65  # a ball's or a cage's limits, over a race's
 SOUND_SCORE, FAULTY_SCORE = 18, 22
 SURE_SCORE = 70  # no sound bearing has lines this clear, however shallow

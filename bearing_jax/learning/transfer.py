@@ -12,9 +12,10 @@ from importlib.resources import files
 
 import numpy as np
 
-from bearing_jax.learning.features.comb_columns import OF_BAND, Signs, signs_of
+from bearing_jax.learning.features.comb_columns import OF_BAND, Signs, columns_of_fault, signs_of
 from bearing_jax.learning.features.combs import FAULTS
 from bearing_jax.learning.places import SOUND, are_distinct
+from bearing_jax.machine.signatures import RACES
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +24,7 @@ STEP = 1 / 32  # between the values in it
 SIMULATED_SHARE = 0.8  # of each class
 SOUND_DRAWS = 3  # the sound class has the most variety to cover, so it gets more of the draws
 FEWEST_SHOWING = 0.25  # where less of a class shows its fault, its label means something else
+DOMINANCE = 1.5  # how much deeper a fault is than any that it is set among
 DRAWN = 6144  # the training set has a multiple of this many graphs, so that few sizes compile
 
 
@@ -87,7 +89,26 @@ def balanced(
     weights *= np.array([SOUND_DRAWS if place == SOUND else 1 for place in places])[targets]
     # Even steps through the summed weights draw each block as often as it deserves.
     drawn = np.searchsorted(np.cumsum(weights) / weights.sum(), (np.arange(count) + 0.5) / count)
-    return features[drawn], targets[drawn]
+    features, targets = features[drawn], targets[drawn]
+    for target, place in enumerate(places):
+        if simulate and place in RACES:
+            _vary_surroundings(features, np.flatnonzero(targets == target)[::2], place)
+    return features, targets
+
+
+def _vary_surroundings(features: np.ndarray, rows: np.ndarray, race: str) -> None:
+    """Set these blocks' race fault among other blocks' features, wherever it stays the strongest.
+
+    A severe fault brings impacts and other lines with it, which must not outvote it.
+    """
+    others = np.random.default_rng(0).integers(len(features), size=len(rows))
+    own, other = signs_of(features[rows]), signs_of(features[others])
+    index = FAULTS.index(race)
+    is_deepest = own.depths[:, index] > DOMINANCE * other.depths.max(axis=1)
+    mixed, columns = features[others], columns_of_fault(race)
+    mixed[..., columns] = features[rows][..., columns]
+    chosen = is_deepest & own.is_clear[:, index]
+    features[rows[chosen]] = mixed[chosen]
 
 
 def _showing(signs: Signs, targets: np.ndarray, places: Sequence[str | None]) -> np.ndarray:

@@ -87,6 +87,13 @@ def columns_of(measured: Measured) -> np.ndarray:
     return np.stack(np.broadcast_arrays(*columns), axis=1).astype(np.float32)
 
 
+def columns_of_fault(fault: str) -> np.ndarray:
+    """Return the indices of each band's lines at a fault's rate, and of that fault's family."""
+    index = FAULTS.index(fault)
+    of_band, of_family = 4 + 2 * index, OF_BAND + OF_FAULT * index
+    return np.r_[of_band : of_band + 2, of_family : of_family + OF_FAULT]
+
+
 def _misses(measured: Measured, fault: int) -> np.ndarray:
     """Each comb's distance from a fault's rate, where 1 is the tolerance."""
     ratios = measured.combs.order / measured.orders[fault]
