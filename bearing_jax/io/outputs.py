@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 OUTPUT_MARK = "_denoised"  # ends the names that we choose for denoised recordings
 MODES_MARK = "_modes"  # and for decompositions
+RESULTS_KIND = "table of results"
 # These kinds say what they are near their start or end, so they are known on any machine.
 IDENTIFYING_TEXT = {"model": b'"format": "bearing-jax model"', "report": b" by bearing-jax "}
 BYTES_AT_EACH_END = 4096

@@ -10,11 +10,10 @@ from numbers import Integral, Real
 from pathlib import Path
 
 from bearing_jax.core.escaping import on_one_line
-from bearing_jax.io.outputs import check_outputs, note_written
+from bearing_jax.io.outputs import RESULTS_KIND, check_outputs, note_written
 from bearing_jax.io.writing import check_format
 from bearing_jax.runtime.writes import write_text
 
-KIND = "table of results"
 BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads UTF-8 in the system's code page
 FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")  # also at full width
 OTHER_DELIMITER = ";"  # where a spreadsheet in a decimal-comma locale splits a line
@@ -25,7 +24,7 @@ def check_csv(path: str | os.PathLike | None, inputs: Iterable[str | os.PathLike
     """Refuse, before any work, a path that holds anything but an earlier table of results."""
     if path is not None:
         check_format(Path(path), (".csv",))
-        check_outputs([Path(path)], inputs, KIND)
+        check_outputs([Path(path)], inputs, RESULTS_KIND)
 
 
 def write_rows(
@@ -53,7 +52,7 @@ def write_rows(
     writer.writerow(map(_cell, names))
     writer.writerows([row.get(name, "") for name in names] for row in cells)
     write_text(path, BYTE_ORDER_MARK + text.getvalue())
-    note_written(path, KIND)
+    note_written(path, RESULTS_KIND)
 
 
 def _cell(value: object) -> str:

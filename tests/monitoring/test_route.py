@@ -1,6 +1,7 @@
 """A plant's route, on simulated machines whose faults are known."""
 
 import itertools
+import shutil
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -192,8 +193,95 @@ def test_files_in_no_known_order_hide_no_fault():
     for name, size in (("before", 0), ("monday", 2.0), ("other", 0)):
         record(f"pump/{name}.mat", outer=size)
     [pump] = route("pump,DE,pump")
-    assert (pump.priority, pump.change) == ("act", "not_measured")
+    assert (pump.priority, pump.change) == ("act", "new")
     assert "ambiguous" in pump.points[0].reason
+    Path("pump/monday.mat").unlink()
+    assert route("pump,DE,pump").priority == "ok"
+    assert route("pump,DE,pump", since="2025-01-01").priority == "retake"
+    bj.write_signal("pump/dead.mat", np.zeros(FS), fs=FS, signal_unit="g")
+    assert route("pump,DE,pump").priority == "retake"
+
+
+@pytest.mark.parametrize("endings", [("_A", "_H", "_V"), ("_0900", "_0905", "_0910")])
+@pytest.mark.parametrize("sizes", [(18, 0, 0), (0, 18, 0), (0, 0, 18)])
+def test_the_gravest_recording_of_a_visit_counts(endings, sizes):
+    history("fan", sizes, "unbalance", [f"2025-01-15{ending}" for ending in endings])
+    assert states(route("fan,DE,fan")) == [("fan", "act", "new")]
+    history("fan", sizes, "unbalance", [f"2025-02-15{ending}" for ending in endings])
+    assert states(route("fan,DE,fan")) == [("fan", "act", "same")]
+
+
+def test_a_repair_may_be_checked_on_the_day_of_the_alarm():
+    history("fan", [18, 18, 0], "unbalance", ["2025-01-15", "2025-02-15_0900", "2025-02-15_1500"])
+    assert states(route("fan,DE,fan,,2025-02-15")) == [("fan", "ok", "repaired")]
+
+
+def test_a_steady_history_without_a_unit_is_not_green():
+    for month in MONTHS[:5]:
+        bj.write_signal(f"fan/{month}.mat", signal(unbalance=18), fs=FS)
+    [fan] = route("fan,DE,fan")
+    assert fan.priority == "retake"
+    assert "unit" in fan.action
+
+
+@pytest.mark.parametrize(("size", "priority"), [(0, "retake"), (18, "act")])
+def test_a_mistyped_year_does_not_hide_the_newest_recording(size, priority):
+    history("fan", [0, 0, size], "unbalance", ["2025-01-15", "2095-02-15", "2025-03-15"])
+    [fan] = route("fan,DE,fan")
+    assert (fan.priority, fan.change) == (priority, "not_measured")
+    assert "2095-02-15.mat is dated in the future" in fan.points[0].reason
+
+
+def test_last_rounds_file_under_a_new_date_is_no_measurement():
+    history("pump", [0, 0])
+    shutil.copy("pump/2025-02-15.mat", "pump/2025-02-15 (2).mat")
+    assert route("pump,DE,pump").priority == "ok"
+    shutil.copy("pump/2025-02-15.mat", "pump/2025-03-15.mat")
+    [pump] = route("pump,DE,pump")
+    assert (pump.priority, pump.change) == ("retake", "not_measured")
+    assert "2025-03-15.mat is a copy of 2025-02-15.mat" in pump.action
+
+
+def test_two_points_with_one_recording_are_named(caplog):
+    record("pump.mat")
+    route("pump,DE,pump.mat", "fan,DE,pump.mat")
+    assert "fan, DE and pump, DE have the same last recording" in caplog.text
+
+
+@pytest.mark.parametrize("files", ["pump", "pump/*"])
+def test_a_link_to_a_lost_recording_is_a_bad_file(files):
+    history("pump", [0, 0])
+    Path("pump/2025-03-15.mat").symlink_to("gone.mat")
+    found = route(f"pump,DE,{files}")
+    assert (found.priority, len(found.bad_files)) == ("retake", 1)
+
+
+def test_a_points_folder_may_hold_a_folder_for_each_round():
+    record("pump/2025-01-15.mat")
+    record("pump/2025-02/DE.mat", outer=2.0)
+    assert states(route("pump,DE,pump")) == [("pump", "act", "new")]
+
+
+def test_results_beside_the_recordings_are_no_bad_file():
+    history("pump", [0])
+    bj.write_csv("pump/list.csv", route("pump,DE,pump"))
+    found = route("pump,DE,pump")
+    assert (found.priority, len(found.bad_files)) == ("ok", 0)
+
+
+def test_an_odd_cell_stops_nothing():
+    history("pump", [0])
+    found = route('pump,DE,pump,"6309,00"', f"fan,DE,{'x' * 400}")
+    assert states(found) == [("fan", "retake", "not_measured"), ("pump", "ok", "new")]
+
+
+def test_one_long_gap_is_no_schedule():
+    monthly = [datetime(2025, month, 15) for month in range(1, 13)]
+    neglected = [datetime(2024, 6, 15), datetime(2025, 5, 15)]
+    yearly = [datetime(year, 5, 15) for year in range(2022, 2026)]
+    latest = last_round([monthly] * 3 + [neglected, yearly], since=None)
+    assert latest.has_missed(neglected)
+    assert not latest.has_missed(yearly)
 
 
 def test_a_folder_for_each_round_dates_its_files():

@@ -51,7 +51,8 @@ def _horsepower(row: TableRow, column: str) -> Keywords:
 
 
 def _bearings(row: TableRow, column: str) -> Keywords:
-    return {column: [name for name in re.split(BETWEEN_BEARINGS, row.cells[column]) if name]}
+    cell = re.sub(r"^(\d+),0{1,2}$", r"\1", row.cells[column])  # saved as a number: 6309,00
+    return {column: [name for name in re.split(BETWEEN_BEARINGS, cell) if name]}
 
 
 def _orders(row: TableRow, _column: str) -> Keywords:

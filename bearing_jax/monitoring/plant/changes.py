@@ -13,6 +13,7 @@ from bearing_jax.monitoring.snapshots import Snapshot
 # At one priority, a level is worse once it has grown by this much in a round.
 VELOCITY_RISE = 1.25
 HIGH_FREQUENCY_RISE = 1.5  # it changes more with load and mounting
+MOST_IN_A_VISIT = 9  # recordings; a day with more is a logger's, and is judged by its trend
 
 
 def is_alarm(priority: str) -> bool:
@@ -25,8 +26,16 @@ def date_of(one: Step | Snapshot) -> datetime | None:
     return one.time if isinstance(one.time, datetime) else None
 
 
+def visit_of(steps: Sequence[Step], last: int) -> range:
+    """Give the indices of the steps that were taken on the day of this one, up to it."""
+    first, day = last, date_of(steps[last])
+    while first and day and (then := date_of(steps[first - 1])) and then.date() == day.date():
+        first -= 1
+    return range(first if last - first < MOST_IN_A_VISIT else last, last + 1)
+
+
 def change_in(steps: Sequence[Step], limits: Limits) -> Change:
-    """Compare a history's last step with the last of the round before."""
+    """Compare a history's last step with the gravest of the round before."""
     index = _round_before(steps)
     if index is None:
         return "new"
@@ -49,7 +58,7 @@ def change_in(steps: Sequence[Step], limits: Limits) -> Change:
 
 
 def _round_before(steps: Sequence[Step]) -> int | None:
-    """Find the last step of an earlier day, or else the first of this one."""
+    """Find the gravest step of the visit before, if there was one."""
     now = date_of(steps[-1])
     earlier = [
         index
@@ -57,7 +66,10 @@ def _round_before(steps: Sequence[Step]) -> int | None:
         if not (now and (then := date_of(step))) or then.date() != now.date()
     ]
     judged = [index for index in earlier if steps[index].priority != "retake"]
-    return max(judged or earlier, default=0 if len(steps) > 1 else None)
+    if not earlier:  # a logger's first day has a past, and a first visit has none
+        return 0 if len(steps) > MOST_IN_A_VISIT or steps[-1].repaired else None
+    visit = visit_of(steps, max(judged or earlier))
+    return max(reversed(visit), key=lambda index: urgency_of(steps[index].priority))
 
 
 def has_grown(before: Step, now: Step, limits: Limits) -> bool:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -11,10 +12,11 @@ from typing import NamedTuple
 from bearing_jax.core.errors import BearingError
 from bearing_jax.core.priorities import urgency_of
 from bearing_jax.diagnosis.results import ALARMS
-from bearing_jax.io.dates import seconds_of
+from bearing_jax.io.dates import find_date, seconds_of
 from bearing_jax.monitoring.chronology import with_dates
 from bearing_jax.monitoring.history import trend_of
 from bearing_jax.monitoring.plant.changes import date_of, has_grown, is_alarm
+from bearing_jax.monitoring.plant.newest import step_that_counts, unusable, why_not_current
 from bearing_jax.monitoring.plant.results import BadFile
 from bearing_jax.monitoring.plant.table import PlantRow, in_table_terms
 from bearing_jax.monitoring.results import Trend
@@ -30,12 +32,14 @@ class History(NamedTuple):
         snapshots: All its snapshots, with their dates.
         trend: Its trend, if any snapshot can be used.
         flaw: Why its present state is not known, if it is not.
+        remark: Why only one of its recordings counts, if so.
     """
 
     row: PlantRow
     snapshots: Sequence[Snapshot]
     trend: Trend | None
     flaw: str | None
+    remark: str | None = None
 
     @property
     def times(self) -> list[datetime]:
@@ -65,8 +69,9 @@ def histories_of(
     row: PlantRow, snapshots: Sequence[Snapshot], date_order: str | None
 ) -> list[History]:
     """Judge a row's snapshots. They give several histories if their names are of several points."""
-    if row.no_files:
-        return [History(row=row, snapshots=[], trend=None, flaw=row.no_files)]
+    if not snapshots:
+        flaw = row.no_files or "its files hold no recording"
+        return [History(row=row, snapshots=[], trend=None, flaw=flaw)]
     try:
         snapshots, date_order = with_dates(snapshots, date_order)
         all_series = split_series(snapshots)
@@ -101,22 +106,28 @@ def with_shared_repairs(histories: Sequence[History]) -> list[History]:
 def _history(row: PlantRow, snapshots: Sequence[Snapshot], date_order: str | None) -> History:
     usable = [one for one in snapshots if not one.error]
     if not usable:
-        return History(row=row, snapshots=snapshots, trend=None, flaw=_unusable(snapshots[-1]))
+        return History(row=row, snapshots=snapshots, trend=None, flaw=unusable(snapshots[-1]))
     times = sorted(filter(None, map(date_of, usable)), key=seconds_of)
+    follow = partial(
+        trend_of,
+        machine=row.machine,
+        replaced=[day for day in row.replaced if not _is_after(day, times)],
+        date_order=date_order,
+        source=f"{row.machine_name}, {row.point}",
+    )
     try:
-        trend = trend_of(
-            snapshots,
-            row.machine,
-            replaced=[day for day in row.replaced if not _is_after(day, times)],
-            date_order=date_order,
-            source=f"{row.machine_name}, {row.point}",
-        )
+        trend = follow(snapshots)
     except BearingError as error:
         return _in_no_order(row, snapshots, str(error))
     if not trend.steps:
         return History(row=row, snapshots=snapshots, trend=None, flaw=trend.retake or trend.reason)
-    flaw = _why_not_current(trend, snapshots)
-    return History(row=row, snapshots=snapshots, trend=trend, flaw=flaw)
+    flaw = why_not_current(trend, snapshots)
+    counted = step_that_counts(trend.steps, row.replaced)
+    if counted == len(trend.steps) - 1:
+        return History(row=row, snapshots=snapshots, trend=trend, flaw=flaw)
+    remark = f"{trend.steps[counted].name} counts, as it is graver than {trend.steps[-1].name}"
+    trend = follow(trend.snapshots[: counted + 1], as_given=True)
+    return History(row=row, snapshots=snapshots, trend=trend, flaw=flaw, remark=remark)
 
 
 def _in_no_order(row: PlantRow, snapshots: Sequence[Snapshot], why: str) -> History:
@@ -127,23 +138,12 @@ def _in_no_order(row: PlantRow, snapshots: Sequence[Snapshot], why: str) -> Hist
             alone.append(trend_of([snapshot], row.machine))
     judged = [trend for trend in alone if trend.steps]
     gravest = max(judged, key=lambda trend: urgency_of(trend.priority), default=None)
+    has_dates = any(one.time or one.date_text or find_date(one.name) for one in snapshots)
+    if gravest and len(judged) == len(snapshots) and not has_dates:
+        # Whichever is the newest has been judged, and none says that it is overdue.
+        remark = f"{gravest.steps[-1].name} counts, as none is graver and {why}"
+        return History(row=row, snapshots=snapshots, trend=gravest, flaw=None, remark=remark)
     return History(row=row, snapshots=snapshots, trend=gravest, flaw=why)
-
-
-def _why_not_current(trend: Trend, snapshots: Sequence[Snapshot]) -> str | None:
-    """Say why the last usable snapshot may not be the newest."""
-    last = date_of(trend.steps[-1])
-    for one in reversed(snapshots):
-        taken = date_of(one)
-        is_older = taken and last and seconds_of(taken) < seconds_of(last)
-        if one.error and not is_older:
-            return _unusable(one)
-    is_skipped = trend.retake and any(name in trend.retake for name in trend.skipped)
-    return trend.retake if is_skipped else None
-
-
-def _unusable(snapshot: Snapshot) -> str:
-    return f"{snapshot.name} could not be used: {snapshot.error}"
 
 
 def _is_after(day: datetime, times: Sequence[datetime]) -> bool:

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from bearing_jax.core.priorities import most_urgent
+from bearing_jax.diagnosis.condition.actions import NO_UNIT, action_for
 from bearing_jax.diagnosis.results import ALARMS, Verdict
 from bearing_jax.monitoring.plant.changes import change_in, date_of, is_alarm
 from bearing_jax.monitoring.plant.histories import History
@@ -42,7 +43,7 @@ def _measured(history: History, last_round: LastRound) -> PointCondition:
         date=date_of(trend.steps[-1]),
         verdict=_present_verdict(trend),
         status=trend.status,
-        reason=_reason(trend),
+        reason="; ".join(filter(None, [_reason(trend), history.remark])),
         zone=trend.zone,
         findings=trend.findings,
         velocity_mm_s=trend.velocity_mm_s,
@@ -52,6 +53,13 @@ def _measured(history: History, last_round: LastRound) -> PointCondition:
         bad_files=history.bad_files,
         trend=trend,
     )
+    if point.priority == "ok" and not _has_unit(trend):
+        # A machine that has always shaken shows no rise, so a steady history proves nothing.
+        point = point._replace(
+            priority="retake",
+            action=action_for("retake", "unclear", [], NO_UNIT),
+            reason=f"its level cannot be judged without a unit; {point.reason}",
+        )
     if gap := _why_not_measured(history, last_round):
         return point._replace(
             priority=most_urgent([point.priority, "retake"]),
@@ -83,6 +91,11 @@ def _never_measured(history: History) -> PointCondition:
     )
 
 
+def _has_unit(trend: Trend) -> bool:
+    sensors = filter(None, trend.snapshots[-1].indicators.values())
+    return any(sensor.readings.calibrated for sensor in sensors)
+
+
 def _why_not_measured(history: History, last_round: LastRound) -> str | None:
     if history.flaw:
         return history.flaw
@@ -91,6 +104,8 @@ def _why_not_measured(history: History, last_round: LastRound) -> str | None:
     is_short = any(sensor.is_short for sensor in last.indicators.values() if sensor)
     if is_short and history.trend.status == "too_few" and history.trend.priority == "ok":
         return f"{last.name} is too short to show a bearing defect, and there is no trend yet"
+    if last_round.since and not history.times:
+        return f"no date shows that it was measured since {last_round.since:%Y-%m-%d}"
     if last_round.has_missed(history.times):
         return f"it has no recording since {history.times[-1]:%Y-%m-%d}"
     return None

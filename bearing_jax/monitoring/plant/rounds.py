@@ -13,6 +13,8 @@ DAY = 86_400.0
 USUAL_INTERVAL_DAYS = 30.0  # where no point has a history
 DUE_SHARE = 0.8  # of a point's interval; rounds come a little early or late
 SHORTEST_WAIT_DAYS = 2.0
+FEW_VISITS = 3  # between so few, a long gap may be neglect and no schedule
+QUARTER_DAYS = 92.0
 
 
 class LastRound(NamedTuple):
@@ -36,6 +38,8 @@ class LastRound(NamedTuple):
         if self.since:
             return last < seconds_of(self.since)
         interval = _interval_days(times) or self.interval_days
+        if len({moment.date() for moment in times}) <= FEW_VISITS:
+            interval = min(interval, max(self.interval_days, QUARTER_DAYS))
         return (seconds_of(self.end) - last) / DAY > max(DUE_SHARE * interval, SHORTEST_WAIT_DAYS)
 
 

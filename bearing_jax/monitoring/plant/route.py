@@ -1,5 +1,6 @@
 """A whole plant in one call: which machines to see to first, and why."""
 
+import logging
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,7 +11,9 @@ from bearing_jax.core.progress import Progress, silent
 from bearing_jax.core.validation import check_choice
 from bearing_jax.io.batch import map_files
 from bearing_jax.io.dates import DATE_ORDERS, DateLike, parse_dates
+from bearing_jax.io.outputs import RESULTS_KIND, is_ours
 from bearing_jax.machine.machine import Machine
+from bearing_jax.monitoring.chronology import find_copies
 from bearing_jax.monitoring.plant.files import named_with_folders
 from bearing_jax.monitoring.plant.histories import History, histories_of, with_shared_repairs
 from bearing_jax.monitoring.plant.machines import machine_condition, place_in_list
@@ -20,6 +23,8 @@ from bearing_jax.monitoring.plant.rounds import LastRound, last_round
 from bearing_jax.monitoring.plant.table import PlantRow, date_order_of, read_plant
 from bearing_jax.monitoring.snapshots import Snapshot
 from bearing_jax.monitoring.sources import snapshots_in
+
+log = logging.getLogger(__name__)
 
 
 def route(
@@ -69,6 +74,7 @@ def route(
         start = None if since is None else parse_dates([since], date_order)[0]
     rows = read_plant(Path(table), machine, date_order)
     histories = _histories(rows, Path(table).parent, date_order, resume, progress)
+    _warn_of_shared_recordings(histories)
     latest = last_round([history.times for history in histories], start)
 
     by_machine: dict[str, list[History]] = defaultdict(list)
@@ -110,9 +116,21 @@ def _read_all(
         file = Path(outcome.file)
         failed = Snapshot(name=file.name, file=file, time=None, indicators={}, error=outcome.error)
         for index, row in enumerate(users[file]):
-            by_line[row.line] += [failed] if outcome.error else outcome.result[index]
+            snapshots = [failed] if outcome.error else outcome.result[index]
+            if not (snapshots[0].error and is_ours(file, RESULTS_KIND)):  # an earlier --csv
+                by_line[row.line] += snapshots
         progress("file", done, len(users))
     return by_line
+
+
+def _warn_of_shared_recordings(histories: Sequence[History]) -> None:
+    """A cell that was filled down, or a file that was saved twice, leaves a point unmeasured."""
+    newest = [(one.row, one.trend.snapshots[-1]) for one in histories if one.trend]
+    named = [last._replace(name=f"{row.machine_name}, {row.point}") for row, last in newest]
+    pairs = [f"{named[index].name} and {first}" for index, first in find_copies(named).items()]
+    if pairs:
+        more = f" ({len(pairs) - 1} more points repeat another's)" if pairs[1:] else ""
+        log.warning("%s have the same last recording; check their `files`%s.", pairs[0], more)
 
 
 def _judged(name: str, histories: Sequence[History], latest: LastRound) -> MachineCondition:

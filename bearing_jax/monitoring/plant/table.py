@@ -180,6 +180,8 @@ def _files_in(row: TableRow, table: Path) -> tuple[list[Path], str | None]:
         return files_named_by(row.text("files"), table), None
     except BearingError as error:
         return [], str(error)
+    except OSError as error:
+        return [], f"{row.cells['files']!r} cannot be opened: {error.strerror}"
 
 
 def _machine_in(row: TableRow, defaults: Machine | None, problems: _Problems) -> Machine:
