@@ -211,6 +211,25 @@ def test_the_gravest_recording_of_a_visit_counts(endings, sizes):
     assert states(route("fan,DE,fan")) == [("fan", "act", "same")]
 
 
+def test_a_few_numbered_files_may_be_channels():
+    history("fan", [0, 18, 0], "unbalance", ["ch1", "ch2", "ch3"])
+    assert states(route("fan,DE,fan")) == [("fan", "act", "new")]
+
+
+def test_a_small_defect_that_doubles_is_worse():
+    history("grows", [0.12, 0.24])
+    history("stays", [0.24, 0.24])
+    grows, stays = route("grows,DE,grows", "stays,DE,stays")
+    assert (grows.change, stays.change) == ("worse", "same")
+
+
+def test_a_sensor_that_fell_off_has_not_measured():
+    history("pump", [0])
+    noise = np.random.default_rng(0).normal(0, 3e-4, FS)
+    bj.write_signal("pump/2025-02-15.mat", noise, fs=FS, signal_unit="g")
+    assert states(route("pump,DE,pump")) == [("pump", "retake", "not_measured")]
+
+
 def test_a_repair_may_be_checked_on_the_day_of_the_alarm():
     history("fan", [18, 18, 0], "unbalance", ["2025-01-15", "2025-02-15_0900", "2025-02-15_1500"])
     assert states(route("fan,DE,fan,,2025-02-15")) == [("fan", "ok", "repaired")]

@@ -78,7 +78,9 @@ def has_grown(before: Step, now: Step, limits: Limits) -> bool:
     def rose(then: float | None, level: float | None, factor: float, least: float) -> bool:
         return bool(then and level and level >= max(factor * then, then + least))
 
-    least_g = limits.high_frequency_g[0] / 4
+    # A defect's impacts are brief, so they can double while the RMS level is still small.
+    is_defect = now.verdict in ALARMS
+    least_g = 0.0 if is_defect else limits.high_frequency_g[0] / 4
     return rose(
         before.velocity_mm_s, now.velocity_mm_s, VELOCITY_RISE, limits.significant_mm_s
     ) or rose(before.high_frequency_g, now.high_frequency_g, HIGH_FREQUENCY_RISE, least_g)

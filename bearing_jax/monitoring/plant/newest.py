@@ -14,6 +14,7 @@ from bearing_jax.monitoring.results import Step, Trend
 from bearing_jax.monitoring.snapshots import Snapshot
 
 MISDATED_DAYS = 300  # a leap into the future this long is a wrong year or a wrong clock
+MOST_CHANNELS = 4  # of a data collector, which may save each in a file of its own
 
 
 def step_that_counts(steps: Sequence[Step], replaced: Sequence[datetime]) -> int:
@@ -21,6 +22,8 @@ def step_that_counts(steps: Sequence[Step], replaced: Sequence[datetime]) -> int
     last = len(steps) - 1
     misdated = _first_misdated(steps)
     rivals = visit_of(steps, last) if misdated is None else range(misdated - 1, last + 1)
+    if not (date_of(steps[last]) or replaced) and len(steps) <= MOST_CHANNELS:
+        rivals = range(len(steps))  # ch1, ch2 and ch3 are numbered as rounds would be
     start, end = date_of(steps[rivals[0]]), date_of(steps[last])
     if start and end and start != end and any(day.date() == end.date() for day in replaced):
         return last  # measured before the repair and after it

@@ -101,6 +101,8 @@ def _why_not_measured(history: History, last_round: LastRound) -> str | None:
         return history.flaw
     assert history.trend
     last = history.trend.snapshots[-1]
+    if history.trend.priority == "retake" and history.trend.retake:
+        return history.trend.retake
     is_short = any(sensor.is_short for sensor in last.indicators.values() if sensor)
     if is_short and history.trend.status == "too_few" and history.trend.priority == "ok":
         return f"{last.name} is too short to show a bearing defect, and there is no trend yet"
