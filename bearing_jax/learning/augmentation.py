@@ -3,7 +3,7 @@
 import numpy as np
 
 SPEED_CHANGE = 0.04  # the most, as a share of the speed: an induction motor's slip at full load
-GAIN_SPREAD = 0.12  # standard deviation of a band's log gain: about 1 dB
+GAIN_SPREAD = 0.35  # standard deviation of a band's log gain: about 3 dB
 GAIN_POINTS = 24
 
 

@@ -9,4 +9,4 @@ def test_a_tone_moves_by_up_to_four_percent_and_changes_level(rng):
     peaks = np.abs(np.fft.rfft(copies)).argmax(axis=1) / 1000
     assert 0.959 < peaks.min() < 0.97
     assert 1.03 < peaks.max() < 1.043
-    assert 0.05 < np.log(copies.std(axis=1)).std() < 0.15
+    assert 0.2 < np.log(copies.std(axis=1)).std() < 0.6
