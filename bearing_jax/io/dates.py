@@ -22,6 +22,8 @@ DateOrder = Literal["ymd", "dmy", "mdy"]
 DateLike = str | date | np.datetime64
 DATE_ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 YEARS = range(1970, 2100)
+LONGEST_SECONDS = 15 * 365 * 86_400  # that a series is taken to span, if it can be read as shorter
+SIX_DIGITS = re.compile(r"(?<![^\W_])\d{6}(?!\d)")
 # In English, German, French, Spanish, Italian, Portuguese and Dutch.
 MONTH_NAMES = (
     "january januar janvier janv enero ene gennaio gen janeiro januari jan",
@@ -46,6 +48,7 @@ _MONTH = rf"{_NOT_IN_A_WORD}(?P<name>{'|'.join(sorted(MONTHS, key=len, reverse=T
 _DAY = r"(?P<d>\d\d?)(?!_[^\W\d_]+\d)(?:st|nd|rd|th)?"
 _GAP = r"[-./_, ]{0,2}"
 _FULL_OR_SHORT_YEAR = rf"(?P<y>{_YEAR}|\d\d)(?![\d:])"
+_WEEK_OR_QUARTER = r"(?:(?:week|wk|[ck]?w)[-_ ]?(?P<week>\d\d?)|q(?P<quarter>[1-4]))"
 _COMPACT_END = r"(?=\D|$|\d{4}(?:\d\d)?(?:\d{3})?(?!\d))"  # a time may follow at once
 # The first form that gives a real date counts. Groups a, b and c are in an order still to settle.
 FORMS = [
@@ -65,6 +68,8 @@ FORMS = [
         rf"{_NOT_IN_A_WORD}(?P<a>\d\d?)(?P<s>[-./])(?P<b>\d\d?)(?P=s)(?P<c>\d\d)(?!\d|(?P=s)\d)",
         rf"(?P<y>{_YEAR})[-._](?P<m>\d\d)(?![-._]?\d)",
         rf"{_NOT_IN_A_WORD}(?P<m>\d\d)[-./](?P<y>{_YEAR})(?![-._]?\d)",
+        rf"{_NOT_IN_A_WORD}(?P<y>{_YEAR}){_GAP}{_WEEK_OR_QUARTER}(?!\d)",
+        rf"{_NOT_IN_A_WORD}{_WEEK_OR_QUARTER}{_GAP}(?P<y>{_YEAR})(?!\d)",
     )
 ]
 CLOCK = re.compile(
@@ -104,6 +109,24 @@ def find_date(text: str) -> WrittenDate | None:
                 return WrittenDate(match.group(), readings)
             start = match.start() + 1
     return None
+
+
+def find_dates(names: Sequence[str]) -> list[WrittenDate | None]:
+    """Find the date in each name of a series.
+
+    Six digits, as in 280125, are a date only if every name's are, in one order, and they do not
+    count up as a running number does.
+    """
+    found = [find_date(name) for name in names]
+    digits = [match.group() for name in names if (match := SIX_DIGITS.search(name))]
+    if any(found) or len(digits) < len(names):
+        return found
+    numbers = set(map(int, digits))
+    if not numbers or max(numbers) - min(numbers) < 2 * len(numbers):
+        return found
+    short = [find_date(f"{one[:2]}-{one[2:4]}-{one[4:]}") for one in digits]
+    is_dated = any(all(one and order in one.readings for one in short) for order in DATE_ORDERS)
+    return short if is_dated else found
 
 
 def date_text(text: str) -> str | None:
@@ -152,6 +175,9 @@ def settle_dates(
         raise InputError(f"the dates do not all follow {asked}, so {doubtful[0].text} is unclear")
 
     seconds = {o: [seconds_of(one.readings[o]) for one in written] for o in suits}
+    # A day that is taken for a year of two digits scatters the series over decades.
+    suits = [order for order in suits if np.ptp(seconds[order]) < LONGEST_SECONDS] or suits
+    seconds = {order: seconds[order] for order in suits}
     if len({tuple(np.argsort(times, kind="stable")) for times in seconds.values()}) > 1:
         raise InputError(
             f"the order of the dates is ambiguous: {doubtful[0].text} may have its day or its "
@@ -207,6 +233,13 @@ def _readings(match: re.Match) -> dict[DateOrder, datetime]:
     if parts.get("epoch"):
         moment = datetime.fromtimestamp(int(parts["epoch"]), UTC)
         return dict.fromkeys(DATE_ORDERS, moment)
+    if parts.get("week"):
+        with suppress(ValueError):
+            monday = datetime.fromisocalendar(int(parts["y"]), int(parts["week"]), 1)
+            return dict.fromkeys(DATE_ORDERS, monday)
+        return {}
+    if quarter := parts.get("quarter"):
+        parts["m"] = 3 * int(quarter) - 2
     if digits := parts.get("compact"):
         if day := _day(digits[:4], digits[4:6], digits[6:]):
             return dict.fromkeys(DATE_ORDERS, day)

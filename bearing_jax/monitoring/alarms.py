@@ -36,6 +36,7 @@ class Alarm:
         highest_db: Each indicator's greatest residue so far. See `Comparison`.
         latest_db: Its latest.
         dropped: The latest snapshot in which one of them fell suddenly.
+        is_fitful: Whether it has come and gone, so that one quiet snapshot says nothing.
     """
 
     onset: int
@@ -47,6 +48,7 @@ class Alarm:
     highest_db: np.ndarray = field(default_factory=lambda: np.full(len(NAMES), np.nan))
     latest_db: np.ndarray = field(default_factory=lambda: np.full(len(NAMES), np.nan))
     dropped: float = -math.inf
+    is_fitful: bool = False
 
     @property
     def defects(self) -> list[str]:
@@ -74,9 +76,12 @@ class Alarm:
         self.latest_db = np.where(np.isnan(now_db), before_db, now_db)
         heights_db = np.where(self.indicators, np.nan_to_num(self.highest_db), -np.inf)
         lead = int(heights_db.argmax())
-        has_dropped = before_db[lead] - now_db[lead] >= max(RESIDUE_DB, heights_db[lead] / 3)
+        sudden_db = max(RESIDUE_DB, heights_db[lead] / 3)
+        has_dropped = before_db[lead] - now_db[lead] >= sudden_db
+        # A line that has faded into the noise loses its name too.
+        has_faded = heights_db[lead] - before_db[lead] > max(sudden_db, LEVEL_MARGIN_DB[0])
         is_gone = history[max(len(history) - 2, 0)].named & ~history[-1].clear
-        if has_dropped or (is_gone & self.indicators).any():
+        if has_dropped or ((is_gone & self.indicators).any() and not has_faded):
             self.dropped = len(history) - 1
         return float(np.fmax.reduce((self.highest_db - now_db)[self.indicators], initial=0))
 

@@ -25,6 +25,7 @@ DEVIATIONS = 3.0
 LEVEL_MARGIN_DB = (6.0, 9.0)
 LINE_MARGIN_DB = (2.0, 6.0)
 MAD_TO_DEVIATION = 1.48
+CLIMBING = 0.7  # the rank correlation with time from which a baseline holds a rise
 LOAD_DB = 4.1  # load may make every band this much louder: 1.6 times
 LEAST_BAND_SHARE = 0.15  # of the baseline's whole acceleration; a fainter band is of no account
 LEAST_VELOCITY_SHARE = 0.5  # without a unit, a velocity must grow by this share of the overall one
@@ -190,13 +191,13 @@ def _reference_at(
     def distance(one: Observation) -> float:
         return max(abs(one.speed_db - speed_db), abs(in_db(one.indicators.top_hz) - top_db))
 
-    nearest = sorted(
-        (one for one in members if one.indicators.readings.calibrated == calibrated), key=distance
-    )
-    if not nearest:
+    usable = [one for one in members if one.indicators.readings.calibrated == calibrated]
+    if not usable:
         return None
-    alike = [one for one in nearest if distance(one) <= LIKE_SPEED_DB]
-    chosen = nearest[: max(len(alike), FEWEST_MEMBERS)]
+    alike = [one for one in usable if distance(one) <= LIKE_SPEED_DB]  # oldest first
+    chosen = (
+        alike if len(alike) >= FEWEST_MEMBERS else sorted(usable, key=distance)[:FEWEST_MEMBERS]
+    )
 
     levels_db = np.array([one.masks_db for one in chosen])
     faster_db = speed_db - np.array([[one.speed_db] for one in chosen])
@@ -208,8 +209,7 @@ def _reference_at(
 
     # At a lower speed, the same acceleration is a higher velocity.
     highest = levels_db + np.maximum(SPEED_EXPONENTS * faster_db, -faster_db * IS_VELOCITY)
-    highest_db = _median(highest)
-    spread_db = np.nan_to_num(MAD_TO_DEVIATION * _median(np.abs(highest - highest_db)))
+    highest_db, spread_db = _level_and_spread(highest)
     typical = sorted((one.indicators.readings for one in alike), key=lambda one: one.velocity)
     diagnosed = sum(one.indicators.verdict is not None for one in chosen)
     return _Reference(
@@ -224,6 +224,28 @@ def _reference_at(
         alike=len(alike),
         readings=typical[len(typical) // 2] if typical else None,
     )
+
+
+def _level_and_spread(rows_db: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give each column's sound level and standard deviation, from rows that are oldest first.
+
+    A level that climbs from the start would carry its own baseline up with it. There the first
+    rows give the level, and the steps from one row to the next give the spread.
+    """
+    level_db = _median(rows_db)
+    spread_db = MAD_TO_DEVIATION * _median(np.abs(rows_db - level_db))
+    if len(rows_db) > FEWEST_MEMBERS and (is_climbing := _climbs(rows_db)).any():
+        steps_db = np.diff(rows_db, axis=0)
+        scatter_db = MAD_TO_DEVIATION * _median(np.abs(steps_db - _median(steps_db))) / 2**0.5
+        level_db = np.where(is_climbing, _median(rows_db[:FEWEST_MEMBERS]), level_db)
+        spread_db = np.where(is_climbing, scatter_db, spread_db)
+    return level_db, np.nan_to_num(spread_db)
+
+
+def _climbs(rows_db: np.ndarray) -> np.ndarray:
+    """Mark the columns that rise steadily, by Kendall's rank correlation with time."""
+    earlier, later = np.triu_indices(len(rows_db), 1)
+    return np.sign(rows_db[later] - rows_db[earlier]).mean(axis=0) >= CLIMBING
 
 
 def _median(rows: np.ndarray) -> np.ndarray:

@@ -5,7 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from bearing_jax.io.dates import DateOrder, WrittenDate, find_date, seconds_of, settle_dates
+from bearing_jax.io.dates import (
+    DateOrder,
+    WrittenDate,
+    find_date,
+    find_dates,
+    seconds_of,
+    settle_dates,
+)
 from bearing_jax.monitoring.snapshots import Moment, Snapshot
 
 COPY_TOLERANCE = 1e-3  # what rounding to 16 bits or to a few decimals does to a level
@@ -27,7 +34,7 @@ def with_dates(
     Raises:
         InputError: The dates can be read in two ways that give different sequences.
     """
-    named = [find_date(one.name) for one in snapshots]
+    named = find_dates([one.name for one in snapshots])
     inside = [one.time or one.date_text for one in snapshots]
     # A date that files of different days share is a template's, or that of their export.
     pairs = {(own, name.text) for own, name in zip(inside, named, strict=True) if own and name}

@@ -10,6 +10,7 @@ FEWEST_POINTS = 3
 SHORTEST_WINDOW, LONGEST_WINDOW = 6, 60  # in snapshots
 ESTABLISHED = 3.0  # standard errors, by which the slope must exceed zero
 LEAST_SCATTER_DB = 0.5
+STEP_MISFIT = 0.5  # of the line's; levels that one step fits so well have jumped, and not grown
 
 
 class Growth(NamedTuple):
@@ -37,7 +38,7 @@ def window_since(onset: int, count: int) -> slice:
 
 
 def fit_growth(seconds: np.ndarray, levels_db: np.ndarray) -> Growth | None:
-    """Fit a line by least squares. None unless it rises beyond doubt.
+    """Fit a line by least squares. None unless it rises beyond doubt, and not by one step.
 
     Args:
         seconds: The snapshots' times, oldest first.
@@ -58,4 +59,14 @@ def fit_growth(seconds: np.ndarray, levels_db: np.ndarray) -> Growth | None:
     scatter_db = max(math.sqrt((residuals * residuals).sum() / (count - 2)), LEAST_SCATTER_DB)
     if slope * math.sqrt(spread) < ESTABLISHED * scatter_db:
         return None
+    if _misfit_of_step(levels_db - mean_db) < STEP_MISFIT * (residuals * residuals).sum():
+        return None
     return Growth(level_db=mean_db + slope * float(times[-1]), db_per_second=slope)
+
+
+def _misfit_of_step(centred_db: np.ndarray) -> float:
+    """Give the sum of squares that is left by the best split into two constant levels."""
+    count = len(centred_db)
+    before = np.arange(1, count)
+    explained = centred_db.cumsum()[:-1] ** 2 * count / (before * (count - before))
+    return float((centred_db * centred_db).sum() - explained.max())

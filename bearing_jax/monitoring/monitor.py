@@ -1,6 +1,7 @@
 """One channel's alarm, which a rise sets and only a repair clears. Nothing here looks ahead."""
 
 import math
+from collections import deque
 from collections.abc import Iterable
 from itertools import islice
 
@@ -25,6 +26,7 @@ from bearing_jax.monitoring.indicators import COLUMNS, NAMES, OVERALL, among
 
 STEEP_DB = 12.0  # a rise of an overall level that needs only two
 JUMP_DB = 18.0  # and one that needs no second
+FITFUL_WINDOW = 8  # snapshots, among which three steep ones need not be in a row
 RUNNING_IN = 6  # snapshots after a sudden drop, in which a new bearing may settle
 # A repair is believed at once after a drop of this size, with a gap of this length before it.
 PLAIN_DROP_DB, STOP_SECONDS = 9.0, 6 * 3600.0
@@ -67,6 +69,7 @@ class Monitor:
     def _reset_runs(self) -> None:
         self._raised_run = np.zeros(len(NAMES), int)
         self._steep_run = np.zeros(len(NAMES), int)
+        self._lately_steep: deque[np.ndarray] = deque(maxlen=FITFUL_WINDOW)
         self._stirring_since = np.full(len(NAMES), len(self.history))
         self._sound_run: list[int] = []
 
@@ -157,7 +160,11 @@ class Monitor:
         if (steep & ~IS_SPIKY).any():
             lasting |= (self._steep_run >= 2) & IS_OVERALL
             lasting |= steep & ((compared.rise_db >= JUMP_DB) | over_danger) & is_trusted
-        self._keep_alarm(lasting & raised, raised)
+        self._lately_steep.append(steep & IS_OVERALL & ~IS_SPIKY & is_trusted)
+        fitful = self._lately_steep[-1] & (sum(self._lately_steep) >= PERSISTENCE)
+        self._keep_alarm((lasting | fitful) & raised, raised)
+        if self.alarm and (fitful & (self._raised_run == 1)).any():
+            self.alarm.is_fitful = True
 
     def _keep_alarm(self, lasting: np.ndarray, raised: np.ndarray) -> None:
         index = len(self.history) - 1
@@ -165,6 +172,7 @@ class Monitor:
             verdict = self.history[-1].indicators.verdict
             if verdict not in FAULTS or self.suspended.fault in (None, verdict):
                 self.alarm, self.suspended = self.suspended, None
+                self.alarm.is_fitful = True
                 self.repairs.pop()
         may_alarm = index >= FEWEST_MEMBERS or self.baseline.is_fixed
         if lasting.any() and may_alarm and not self.alarm:
@@ -202,13 +210,14 @@ class Monitor:
             return
         self._sound_run.append(index)
         was_known = self.suspended is not None
-        if was_known or len(self._sound_run) >= PERSISTENCE:
+        is_fitful = bool(self.alarm and self.alarm.is_fitful)
+        if was_known or len(self._sound_run) >= (FITFUL_WINDOW if is_fitful else PERSISTENCE):
             first = self.repairs.pop() if was_known else self._sound_run[0]
             # The old baseline makes up the number, so that no new fault can enter meanwhile.
             members = [self.history[one] for one in self._sound_run] + self.baseline.members
             self._start_again(first, Baseline(members[:FEWEST_MEMBERS]))
             self.repaired = not was_known
-        elif self.alarm and drop_db >= PLAIN_DROP_DB and self._may_have_stopped():
+        elif self.alarm and not is_fitful and drop_db >= PLAIN_DROP_DB and self._may_have_stopped():
             self.alarm, self.suspended = None, self.alarm
             self.repairs.append(self._sound_run[0])
             self.repaired = True

@@ -16,7 +16,7 @@ from bearing_jax.monitoring.snapshots import Snapshot
 DIAGNOSED_IN_FULL = 64  # the first snapshots of every history
 ROUTINE = 24  # after those, one in this many is diagnosed whatever it shows
 CHANGE = 1.4  # the factor by which a figure must leave the range of the last ones diagnosed
-WATCHED = ("high_frequency", "peak", "impulsiveness")
+WATCHED = ("velocity", "high_frequency", "peak", "impulsiveness")
 SPEED_WEIGHT = 8  # as an exponent, which makes 4 % of speed such a change
 
 Diagnose = Callable[[Sequence[Snapshot]], list[Snapshot]]

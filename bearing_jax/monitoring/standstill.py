@@ -1,12 +1,15 @@
 """Which snapshots were taken while the machine stood still, or a sensor was off it."""
 
 from collections.abc import Sequence
+from math import hypot
 from statistics import median
 
-from bearing_jax.monitoring.indicators import BANDS_HZ, ConditionIndicators
+from bearing_jax.monitoring.indicators import BANDS_HZ, LINES, ConditionIndicators
 
 QUIETER = 5.0  # how many times, in most bands, than the running machine
 START_UP = 10.0  # in every band; a sudden fault is not believed to lift them all so far
+LOUDEST_STANDSTILL_G = 0.02  # RMS
+MOST_IDLE = 5  # without a unit, more snapshots than this before a defect were of a running machine
 REFERENCE_SNAPSHOTS = 9
 
 
@@ -36,7 +39,8 @@ def find_silences(history: Sequence[ConditionIndicators | None]) -> set[int]:
             if not one.shows_rotation and median(ratios) < 1 / QUIETER:
                 silent.add(index)
                 continue
-            if one.shows_rotation and not has_turned and min(ratios) > START_UP:
+            has_leapt = not has_turned and min(ratios) > START_UP
+            if has_leapt and _is_start_up(one, reference, len(running)):
                 silent.update(running)
                 running = {}
         has_turned = has_turned or one.shows_rotation
@@ -44,6 +48,13 @@ def find_silences(history: Sequence[ConditionIndicators | None]) -> set[int]:
         if len(running) <= REFERENCE_SNAPSHOTS:
             reference = _usual_levels(list(running.values()))
     return silent
+
+
+def _is_start_up(one: ConditionIndicators, before: dict[str, float], count: int) -> bool:
+    """A sudden defect lifts every band too, and must not cost the machine its sound snapshots."""
+    if one.readings.calibrated:
+        return one.shows_rotation and hypot(*before.values()) <= LOUDEST_STANDSTILL_G
+    return one.shows_rotation and (one.verdict not in LINES or count <= MOST_IDLE)
 
 
 def _usual_levels(running: Sequence[ConditionIndicators]) -> dict[str, float]:
