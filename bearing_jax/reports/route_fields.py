@@ -72,6 +72,8 @@ def _point_fields(point: PointCondition) -> dict[str, Any]:
 
 def _step_row(step: Step) -> dict[str, Any]:
     known = {name: value for name, value in step._asdict().items() if name in COLUMNS}
+    if step.priority == "ok" and step.zone is None and step.peak_g is None:
+        known["priority"] = "retake"  # it had no unit
     return known | {"date": step.time, "file": step.name}
 
 

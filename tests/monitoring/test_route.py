@@ -227,7 +227,8 @@ def test_a_sensor_that_fell_off_has_not_measured():
     history("pump", [0])
     noise = np.random.default_rng(0).normal(0, 3e-4, FS)
     bj.write_signal("pump/2025-02-15.mat", noise, fs=FS, signal_unit="g")
-    assert states(route("pump,DE,pump")) == [("pump", "retake", "not_measured")]
+    for files in ("pump", "pump/2025-02-15.mat"):
+        assert states(route(f"pump,DE,{files}")) == [("pump", "retake", "not_measured")]
 
 
 def test_a_repair_may_be_checked_on_the_day_of_the_alarm():
@@ -238,9 +239,11 @@ def test_a_repair_may_be_checked_on_the_day_of_the_alarm():
 def test_a_steady_history_without_a_unit_is_not_green():
     for month in MONTHS[:5]:
         bj.write_signal(f"fan/{month}.mat", signal(unbalance=18), fs=FS)
-    [fan] = route("fan,DE,fan")
-    assert fan.priority == "retake"
-    assert "unit" in fan.action
+    found = route("fan,DE,fan")
+    assert found.priority == "retake"
+    assert "unit" in found[0].action
+    bj.write_csv("list.csv", found)
+    assert Path("list.csv").read_text(encoding="utf-8").count(",retake,") == 5
 
 
 @pytest.mark.parametrize(("size", "priority"), [(0, "retake"), (18, "act")])

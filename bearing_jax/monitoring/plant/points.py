@@ -53,6 +53,8 @@ def _measured(history: History, last_round: LastRound) -> PointCondition:
         bad_files=history.bad_files,
         trend=trend,
     )
+    if point.priority == "retake" and _has_unit(trend):
+        point = point._replace(change="not_measured")
     if point.priority == "ok" and not _has_unit(trend):
         # A machine that has always shaken shows no rise, so a steady history proves nothing.
         point = point._replace(
@@ -101,8 +103,6 @@ def _why_not_measured(history: History, last_round: LastRound) -> str | None:
         return history.flaw
     assert history.trend
     last = history.trend.snapshots[-1]
-    if history.trend.priority == "retake" and history.trend.retake:
-        return history.trend.retake
     is_short = any(sensor.is_short for sensor in last.indicators.values() if sensor)
     if is_short and history.trend.status == "too_few" and history.trend.priority == "ok":
         return f"{last.name} is too short to show a bearing defect, and there is no trend yet"
