@@ -17,6 +17,7 @@ from bearing_jax.signal.spectra import unit_spectrum
 USUAL_LEVELS = 6  # narrower bands are too narrow to hold a fault's harmonics
 USUAL_BINS, FEWEST_BINS = 64, 16  # in the narrowest band
 FADED_SHARE = 1 / 32  # at each end
+LEAKING = 1.5  # a band's power in the faded ends over that between them; noise gives 3/8
 EMPTY = 1e-10  # of the mean power; a band under this holds only rounding
 
 
@@ -41,6 +42,7 @@ def kurtogram(signal: ArrayLike, *, fs: float, levels: int | None = None) -> Kur
 
     The spectrum is cut into 1, 2, 3, 4, 6, 8, 12, ... equal bands. Each band's kurtosis is
     E|c|^4 / (E|c|^2)^2 - 2 of its analytic signal c, without the first and last 32nd of the record.
+    A band into which the record's ends leak a loud tone is measured on the middle half alone.
     One loud knock outweighs many small impacts, so look at the band's envelope spectrum too.
 
     Args:
@@ -101,9 +103,22 @@ def _kurtosis_of_bands(samples: np.ndarray, counts: list[int]) -> np.ndarray:
         # At twice the band's width, the mean of |c|^4 does not alias.
         times = scipy.fft.next_fast_len(2 * width, real=True)
         envelopes = squared_envelopes(spectrum, np.arange(count) * bins // count, width, times)
-        power = envelopes[:, faded * times // size : (length - faded) * times // size]
-        second = power.mean(axis=1)
-        is_empty = second <= EMPTY * width / times**2
-        power /= np.where(is_empty, 1, second)[:, None]
-        by_count.append(np.where(is_empty, 0, np.mean(power * power, axis=1) - 2))
+        first, last = faded * times // size, (length - faded) * times // size
+        inner, least_power = envelopes[:, first:last], EMPTY * width / times**2
+        kurtosis = _kurtosis(inner, least_power)
+
+        # Fading a loud tone leaves a burst in the quiet bands near it, which rings inwards.
+        ends = np.hstack([envelopes[:, :first], envelopes[:, last:]])
+        leaks = ends.mean(axis=1) > LEAKING * inner.mean(axis=1)
+        quarter = inner.shape[1] // 4
+        kurtosis[leaks] = _kurtosis(inner[leaks, quarter:-quarter], least_power)
+        by_count.append(kurtosis)
     return np.concatenate(by_count)
+
+
+def _kurtosis(power: np.ndarray, least_power: float) -> np.ndarray:
+    """Of each row of squared envelopes. It is zero for one that holds only rounding."""
+    second = power.mean(axis=1)
+    is_empty = second <= least_power
+    relative = power / np.where(is_empty, 1, second)[:, None]
+    return np.where(is_empty, 0, np.mean(relative * relative, axis=1) - 2)

@@ -70,6 +70,19 @@ def test_a_loud_tone_is_not_impulsive_in_any_band(rng):
     assert found.kurtosis.max() < 0.6
 
 
+@given(hz=st.floats(20, 4000), snr_db=st.floats(20, 160), length=st.integers(8000, 24_000))
+def test_the_ends_of_a_clean_tone_do_not_pass_for_impacts(hz, snr_db, length):
+    tone = 10 ** (snr_db / 20) * np.sin(2 * np.pi * hz * np.arange(length) / FS)
+    noise = np.random.default_rng(0).standard_normal(length)
+    assert bj.kurtogram(tone + noise, fs=FS, levels=4).kurtosis.max() < 1
+
+
+def test_impacts_are_found_beside_a_much_louder_tone():
+    tone = 3000 * np.sin(2 * np.pi * 700.3 * np.arange(16_000) / FS)
+    low, high = bj.kurtogram(tone + impacts(16_000), fs=FS).band_hz
+    assert low < 2600 < high
+
+
 @pytest.mark.parametrize(("length", "window"), [(16_384, 64), (15_013, 51)])
 def test_the_coherence_matches_welchs_with_a_shifted_copy(length, window):
     signal = scipy.signal.lfilter([1], [1, -0.5], impacts(length))
