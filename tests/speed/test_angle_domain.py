@@ -51,6 +51,15 @@ def test_with_one_speed_each_row_is_followed_from_its_own_vibration(rng):
     np.testing.assert_allclose(found.rpm_range, [[1400, 1600], [1500, 1500]], rtol=0.02)
 
 
+@pytest.mark.parametrize("rpm", [[[1200], [1800]], [[900, 1500], [2000, 1000]]])
+def test_each_row_may_have_its_own_speed(rpm):
+    rows = np.array([vibration(turns_of(speeds[0], speeds[-1])) for speeds in rpm])
+    found = bj.order_track(rows, fs=FS, rpm=rpm)
+    assert max(gap(found._replace(signal=row)) for row in found.signal) < 2e-3
+    with pytest.raises(bj.InputError, match="each row or speeds over time"):
+        bj.order_track(rows, fs=FS, rpm=[1200, 1800])
+
+
 @pytest.mark.parametrize("samples_per_turn", [None, 32])
 def test_a_high_tone_does_not_alias_into_the_low_orders(samples_per_turn):
     whistle = np.sin(2 * np.pi * 2500 * TIME)  # from order 500 down to 50
@@ -66,6 +75,8 @@ def test_a_high_tone_does_not_alias_into_the_low_orders(samples_per_turn):
         ({"rpm": 1e9}, "two samples in each"),
         ({"rpm": [100, -100]}, "positive"),
         ({"tach": np.ones(5)}, "32000 samples"),
+        ({"tach": np.ones(LENGTH)}, "tachometer is constant"),
+        ({"rpm": np.full((LENGTH, 1), 1500)}, "got shape"),
         ({"rpm": 1500, "samples_per_turn": 10**9}, "samples_per_turn"),
     ],
 )
