@@ -35,9 +35,9 @@ def search_and_clean(
     count = math.ceil((length - size) / (SEGMENT - 3 * FADE)) + 1
     starts = np.linspace(0, length - size, count).astype(int)
     segments = np.lib.stride_tricks.sliding_window_view(axes, size, axis=1)
-    power, (axis, start) = _summed_power(segments, starts)
-    spectrum = np.sqrt(power / (power.max() or 1)).astype(dtype)
-    shared = Settled(None, np.pad(spectrum, (0, padded_length(size) - size)))
+    powers, (axis, start) = _summed_powers(segments, starts)
+    spectrum = _magnitudes(powers.sum(axis=0), dtype)
+    shared = Settled(position=None, spectrum=spectrum, own_spectrum=spectrum)
 
     # The loudest segment stands for its recording, but another axis may hold other modes.
     searched = tuned_vmd.search_and_clean(
@@ -51,14 +51,14 @@ def search_and_clean(
     assert searched.history is not None
     settled = shared._replace(position=searched.history.position[0, -1])
     cleaned = []
-    for own_segments, noise in zip(segments, noises, strict=True):
+    for own_segments, power, noise in zip(segments, powers, noises, strict=True):
         clean = partial(
             tuned_vmd.search_and_clean,
             seed=seed,
             settings=settings,
             noise=noise,
             dtype=dtype,
-            settled=settled,
+            settled=settled._replace(own_spectrum=_magnitudes(power, dtype)),
         )
         cleaned.append(_faded_together(clean, own_segments, starts, searched))
     return joined(cleaned)
@@ -104,17 +104,23 @@ def _faded_together(
     )
 
 
-def _summed_power(segments: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
-    """The sum of the segments' power spectra, and the loudest one's axis and start."""
+def _magnitudes(power: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """Padded DCT magnitudes with this power spectrum's shape and a peak of one."""
+    spectrum = np.sqrt(power / (power.max() or 1)).astype(dtype)
+    return np.pad(spectrum, (0, padded_length(len(power)) - len(power)))
+
+
+def _summed_powers(segments: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
+    """Each axis's sum of its segments' power spectra, and the loudest segment's axis and start."""
     places = list(itertools.product(range(len(segments)), starts))
     peak = max(np.abs(segments[place]).max() for place in places) or 1.0
-    power = np.zeros(segments.shape[-1])
+    powers = np.zeros((len(segments), segments.shape[-1]))
     loudness = []
     for place in places:
         own = scipy.fft.dct(segments[place] / peak) ** 2
-        power += own
+        powers[place[0]] += own
         loudness.append((own[1:].sum(), place))
-    return power, max(loudness)[1]
+    return powers, max(loudness)[1]
 
 
 def _fade(span: slice, begins: float, ends: float) -> np.ndarray:

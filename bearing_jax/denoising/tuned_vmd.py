@@ -58,6 +58,7 @@ class Settled(NamedTuple):
 
     position: Any  # K and alpha, or None to search for them
     spectrum: Any  # DCT magnitudes to solve the modes on
+    own_spectrum: Any  # those of this axis alone, with which its modes are correlated
 
 
 class _Filters(NamedTuple):
@@ -155,7 +156,8 @@ def _tune_rows(
         gains, centers, _, _ = sort_by_center(solution, count)
         in_use = jnp.arange(len(gains), dtype=jnp.int32) < count
         filters = jnp.where(in_use[:, None], gains, 0)
-        correlations = pearson.correlations((filters * deciding[None])[:, 1:], deciding[1:])
+        own = settled.own_spectrum if settled else coefficients
+        correlations = pearson.correlations((filters * own[None])[:, 1:], own[1:])
         if found and settings.selection == "shrink":
             clean, kept = shrinkage.reconstruct(found, spectrum, gains, count)
         else:

@@ -15,6 +15,9 @@ def test_the_axes_share_the_textbooks_multivariate_modes_and_each_is_cleaner(rng
     expected, centers = textbook_vmd(varying, out.k[0], out.alpha[0], 30)
     assert worst_gap(out.modes.swapaxes(0, 1), expected) < 1e-3
     np.testing.assert_allclose(out.centers, [centers] * 3, atol=1e-5)
+    # The paper's preset selects by these, so a quiet axis must be judged on its own.
+    for axis, modes, correlations in zip(noisy, out.modes, out.correlations, strict=True):
+        np.testing.assert_allclose(correlations, np.corrcoef(axis, modes)[0, 1:], atol=1e-3)
     assert min(map(bj.snr_db, CLEAN, out.signal)) > 15
 
 
