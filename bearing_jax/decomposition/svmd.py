@@ -128,7 +128,9 @@ def _decompose(
     both = np.stack([varying, varying * taper])
     (coefficients, tapered), scale = analyse(both, dtype, peak_axes=(0, 1))
     cells = _pooled(tapered[:length], taper, bin_width)
-    centers, steps, converged = _find_centers(cells, max_modes, min_share)
+    centers, steps, converged = [0.0], 0, True
+    if varying.any():
+        centers, steps, converged = _find_centers(cells, max_modes, min_share)
 
     modes = synthesise(_mode_spectra(coefficients[:length], centers, bin_width), length)
     modes *= scale.astype(dtype)

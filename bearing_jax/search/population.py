@@ -140,11 +140,28 @@ def _checked(name: str, call: Callable, box: Box, population: int) -> tuple[jax.
     return box.clip(jnp.asarray(answer[0], box.lower.dtype)), answer[1]
 
 
+def _check_same_state(before: Any, after: Any) -> None:
+    """Name the fault that `lax.scan` would report in its own terms."""
+
+    def is_same(old: Any, new: Any) -> bool:
+        old, new = jax.typeof(old), jax.typeof(new)
+        return old.shape == new.shape and (old.dtype == new.dtype or old.weak_type)
+
+    same_tree = jax.tree.structure(before) == jax.tree.structure(after)
+    if not same_tree or not jax.tree.all(jax.tree.map(is_same, before, after)):
+        given, returned = (jax.tree.map(jax.typeof, state) for state in (before, after))
+        raise InputError(
+            "the optimiser's step must return a state with the shapes and types that init gave: "
+            f"{given}, not {returned}"
+        )
+
+
 def init(key: jax.Array, box: Box, optimizer: Optimizer, population: int, iterations: int) -> State:
     """Make the first population, and room for the history of `iterations` moves."""
     positions, memory = _checked(
         "init", lambda: optimizer.init(key, box, population), box, population
     )
+    positions = jnp.where(jnp.isnan(positions), box.lower[None], positions)
     tried = jnp.full((iterations + 1, *positions.shape), jnp.nan, positions.dtype)
     scores = jnp.full_like(tried[..., 0], jnp.inf)
     return State(
@@ -185,6 +202,7 @@ def step(
     positions, memory = _checked(
         "step", lambda: optimizer.step(key, state.memory, scored, box), box, population
     )
+    _check_same_state(state.memory, memory)
     moved = State(
         # A NaN would never match its own place in the history.
         positions=jnp.where(jnp.isnan(positions), state.positions, positions),

@@ -68,6 +68,7 @@ def test_a_batch_is_padded_and_noise_or_silence_gives_one_mode(rng):
     assert np.any(found.modes[0], axis=-1).tolist() == [[True, True], [True, False], [False, False]]
     np.testing.assert_array_equal(found.modes[0, 0], bj.svmd(batch[0, 0]).modes)
     np.testing.assert_array_equal(found.residual[0, 2], 2)
+    np.testing.assert_array_equal(found.centers[0, 2], 0)
 
 
 @pytest.mark.parametrize("setting", [{"alpha": 0}, {"max_modes": 0}, {"min_share": 1}, {"fs": -1}])

@@ -43,6 +43,7 @@ def test_the_search_goes_where_the_optimiser_and_its_state_send_it():
         (lambda key, state, generation, box: generation.positions, "and a state"),
         (lambda key, state, generation, box: (generation.best, state), r"positions of \(1, 2\)"),
         (lambda key, state, generation, box: (np.sin(generation.positions), state), "jax.numpy"),
+        (lambda key, state, generation, box: (generation.positions, key), "None, not"),
     ],
 )
 def test_a_faulty_step_is_named(step, message):
