@@ -3,7 +3,7 @@
 Another sensor or mounting adds much the same offset to every class's log spectrum. Taking away the
 new recordings' mean would remove their faults with it, so the offset is measured from the mean of
 the class that each one is given, and the two are refined in turn. The weights do not change, so no
-class is forgotten.
+class is forgotten. `experiments/adaptation.py` compares it with other methods.
 """
 
 import os
