@@ -11,6 +11,7 @@ SHORTEST_WINDOW, LONGEST_WINDOW = 6, 60  # in snapshots
 ESTABLISHED = 3.0  # standard errors, by which the slope must exceed zero
 LEAST_SCATTER_DB = 0.5
 STEP_MISFIT = 0.5  # of the line's; levels that one step fits so well have jumped, and not grown
+STILL_RISING = 2.0  # standard errors of the slope on either side of such a step
 
 
 class Growth(NamedTuple):
@@ -59,14 +60,24 @@ def fit_growth(seconds: np.ndarray, levels_db: np.ndarray) -> Growth | None:
     scatter_db = max(math.sqrt((residuals * residuals).sum() / (count - 2)), LEAST_SCATTER_DB)
     if slope * math.sqrt(spread) < ESTABLISHED * scatter_db:
         return None
-    if _misfit_of_step(levels_db - mean_db) < STEP_MISFIT * (residuals * residuals).sum():
+    if _is_one_step(times, levels_db - mean_db, float(residuals @ residuals)):
         return None
     return Growth(level_db=mean_db + slope * float(times[-1]), db_per_second=slope)
 
 
-def _misfit_of_step(centred_db: np.ndarray) -> float:
-    """Give the sum of squares that is left by the best split into two constant levels."""
+def _is_one_step(times: np.ndarray, centred_db: np.ndarray, line_misfit: float) -> bool:
+    """Whether two constant levels fit far better than the line, with no rise within them."""
     count = len(centred_db)
     before = np.arange(1, count)
     explained = centred_db.cumsum()[:-1] ** 2 * count / (before * (count - before))
-    return float((centred_db * centred_db).sum() - explained.max())
+    misfit = float((centred_db * centred_db).sum() - explained.max())
+    if misfit >= STEP_MISFIT * line_misfit:
+        return False
+    parts = np.split(times, [explained.argmax() + 1])
+    within = np.concatenate([part - part.mean() for part in parts])
+    moment, spread = float(within @ centred_db), float(within @ within)
+    if moment <= 0 or not spread:
+        return True
+    rise_db = moment / math.sqrt(spread)  # the slope within them, over its standard error per dB
+    scatter_db = math.sqrt(max(misfit - rise_db**2, 0) / max(count - 3, 1))
+    return rise_db < STILL_RISING * max(scatter_db, LEAST_SCATTER_DB)

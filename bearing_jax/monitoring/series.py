@@ -17,7 +17,7 @@ from bearing_jax.monitoring.snapshots import Snapshot
 ENDING = re.compile(r"\.[A-Za-z]\w*( #\d+)?$")
 COPY_MARK = re.compile(r"(?i)^copy of |[-_ ]*(copy|kopie|copie|copia)\b( \d+)?| ?\(\d+\)$")
 GAPS = re.compile(r"[-_. /]+")
-NUMBER = re.compile(r"\d+")
+NUMBER = re.compile(r"(?i)(?<!\d)(?<!^ch)(?<![^a-z]ch)\d+")  # ch2 is a sensor, and not a time
 POSITION = re.compile(r"(?i)(?<![a-z0-9])(?:[mpf]?(?:n|o)?de[hva]?|[mpf]?[io]b[hva]?)(?![a-z0-9])")
 
 
@@ -63,6 +63,10 @@ def split_series(snapshots: Sequence[Snapshot]) -> list[Series]:
     counter = _counter_place([one.name for one in snapshots])
     for snapshot in snapshots:
         groups[_stem(snapshot.name, counter)].append(snapshot)
+    # Files of one moment under different names are its axes or points.
+    is_one_moment = len({one.time for one in snapshots}) == 1 and snapshots[0].time is not None
+    if is_one_moment and len({NUMBER.sub("0", stem) for stem in groups}) == len(groups) > 1:
+        return [one_series(group, stem or "unnamed") for stem, group in groups.items()]
     points = [stem for stem, group in groups.items() if len(group) > 1 or POSITION.search(stem)]
     pairs = combinations(points, 2)
     if not any(_are_apart(a, b, groups[a], groups[b]) for a, b in pairs):

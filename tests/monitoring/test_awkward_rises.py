@@ -63,3 +63,18 @@ def test_a_running_number_of_six_digits_is_no_date(tmp_path):
     names = [f"rec_{100101 + count}" for count in range(6)]
     found = bj.trend(save(tmp_path, names, readings(gain=[1] * 6)), resume=False)
     assert [step.time for step in found.steps] == [None] * 6
+
+
+def test_growth_on_either_side_of_a_step_is_growth():
+    assert fit_growth(np.arange(6.0), np.array([0.0, 2, 4, 26, 28, 30]))
+
+
+def test_the_axes_of_one_day_are_not_a_history(tmp_path):
+    names = [f"2026-06-10_{axis}" for axis in "AHV"]
+    found = bj.trend(save(tmp_path, names, readings(mm_s=[18, 1, 1], seconds=1)), resume=False)
+    assert (len(found.channels), found.priority) == (3, "act")
+
+
+def test_numbered_channels_are_not_a_history(tmp_path):
+    with pytest.raises(bj.InputError, match="ambiguous"):
+        bj.trend(save(tmp_path, ["ch1", "ch2", "ch3"], readings(mm_s=[18, 1, 1])), resume=False)
