@@ -1,5 +1,7 @@
 """Gradients against finite differences of the textbook's VMD."""
 
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -9,6 +11,12 @@ from references import textbook_vmd, tones
 import bearing_jax as bj
 
 pytestmark = pytest.mark.usefixtures("strict")
+
+# These programs run for milliseconds, so optimising their machine code would be most of the time.
+UNOPTIMISED = {"xla_backend_optimization_level": 0}
+if jax.__version_info__ < (0, 11):
+    UNOPTIMISED |= {"xla_cpu_use_fusion_emitters": False}
+quick_jit = partial(jax.jit, compiler_options=UNOPTIMISED)
 
 
 def noisy_tones(shape, rng):
@@ -36,7 +44,7 @@ def test_gradients_to_the_signal_and_alpha(shape, x64, rtol, rng):
         return jnp.sum(found.modes * weights) + 100 * found.centers.sum(), found.iterations
 
     with jax.enable_x64(x64):
-        gradient = jax.jit(jax.grad(loss, has_aux=True))
+        gradient = quick_jit(jax.grad(loss, has_aux=True))
         for tol, max_iter in [(0.0, 1), (0.0, 5), (0.0, 129), (1e-7, 500)]:
             gradients, sweeps = gradient(inputs, tol, max_iter)
             assert sweeps < max_iter if tol else sweeps == max_iter
@@ -76,7 +84,7 @@ def test_more_blocks_than_checkpoints(rng, monkeypatch):
         return textbook_vmd(signal, 2, alpha, sweeps)[0][1, 7]
 
     with jax.enable_x64(True):
-        assert_slopes(jax.grad(loss)(inputs), inputs, reference_loss, rng, 1e-4)
+        assert_slopes(quick_jit(jax.grad(loss))(inputs), inputs, reference_loss, rng, 1e-4)
 
 
 def test_rows_that_stop_at_different_sweeps_get_their_own_gradients(rng):
@@ -87,8 +95,8 @@ def test_rows_that_stop_at_different_sweeps_get_their_own_gradients(rng):
         return jnp.sum(jnp.sin(found.modes[..., 0, :])), found.iterations
 
     gradient = jax.grad(loss, has_aux=True)
-    in_turn, sweeps = gradient(rows)
-    in_lockstep, _ = jax.vmap(gradient)(rows)
+    in_turn, sweeps = quick_jit(gradient)(rows)
+    in_lockstep, _ = quick_jit(jax.vmap(gradient))(rows)
     assert sweeps[0] != sweeps[1]
     assert np.isfinite(in_turn).all()
     np.testing.assert_allclose(in_lockstep, in_turn, atol=1e-3)
@@ -99,7 +107,7 @@ def test_memory_does_not_grow_with_the_sweeps():
         def loss(signal):
             return bj.vmd(signal, modes=2, tol=0, max_iter=sweeps).modes.std()
 
-        compiled = jax.jit(lambda signal: jax.grad(loss)(signal)).lower(jnp.zeros(1024)).compile()
+        compiled = quick_jit(jax.grad(loss)).lower(jnp.zeros(1024)).compile()
         return compiled.memory_analysis().temp_size_in_bytes
 
     assert scratch_bytes(50_000) <= 1.01 * scratch_bytes(500) < 4e6
