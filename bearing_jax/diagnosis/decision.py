@@ -23,6 +23,7 @@ from bearing_jax.machine.signatures import FAULTS, SLIP, Fault, rate_in_words
 BURST_RATES = 0.955, 1.025  # a ball slips behind its rate more than it runs ahead
 STEADY_FULLNESS = 1.2  # steady impacts this deep explain bursts; under it, bursts explain them
 DEEPER = 2.0  # how much deeper a stray family must be to cast doubt on a measured speed
+SIDEBAND_MISS = 0.004
 SECOND_CAGE_DEPTH = 0.44
 OUTER_SHARE = 0.4  # BPFO is about this many times the count of elements, and BPFI the rest
 
@@ -83,9 +84,21 @@ class Judge(Weighing):
             scores=scores,
             p_value=p_value,
             by_fault=by_fault,
-            others=self.others,
+            others=[family for family in self.others if not self._is_leftover(family)],
             in_bursts=in_bursts,
         )
+
+    def _is_leftover(self, family: Family) -> bool:
+        """Slip spreads a family's lines and sidebands past their mask, where they show again."""
+        for stronger in self.families.found:
+            if stronger.score <= family.score or stronger.order < SLOWEST_ELEMENT:
+                continue
+            gap = abs(family.order - stronger.order)
+            is_piece = gap < SLIP * stronger.order
+            is_sideband = gap < 2.5 and abs(gap - round(gap)) < SIDEBAND_MISS * stronger.order
+            if is_piece or is_sideband:
+                return True
+        return False
 
     def _faults(self) -> tuple[dict[Fault, Family], dict[str, float]]:
         """The best family at each fault's rate, and its score."""

@@ -87,6 +87,13 @@ def test_a_loud_mesh_on_a_multiple_of_the_mains_is_not_taken_for_hum():
     assert diagnose(machine(1500, (0.1,)) + mesh, rpm=1500).verdict == "no_fault"
 
 
+def test_a_slipping_fault_is_listed_once():
+    made = bj.simulate("inner")
+    assert diagnose(made.signal, fs=made.fs, rpm=1750).nearest.families == []
+    found = diagnose(made.signal, fs=made.fs, rpm=1750, bearing=None)
+    assert len(found.nearest.families) == 1
+
+
 def test_a_two_pole_motor_is_not_taken_for_hum():
     assert diagnose(machine(2960, (40, 4, 1)), rpm=2960).verdict == "no_fault"
 
