@@ -147,7 +147,7 @@ def _check_same_state(before: Any, after: Any) -> None:
         old, new = jax.typeof(old), jax.typeof(new)
         return old.shape == new.shape and (old.dtype == new.dtype or old.weak_type)
 
-    same_tree = jax.tree.structure(before) == jax.tree.structure(after)
+    same_tree = jax.tree.structure(before) == jax.tree.structure(after)  # type: ignore[operator]
     if not same_tree or not jax.tree.all(jax.tree.map(is_same, before, after)):
         given, returned = (jax.tree.map(jax.typeof, state) for state in (before, after))
         raise InputError(

@@ -8,7 +8,7 @@ TOOLS = {
     "envelope": (lambda x: bj.envelope_spectrum(x, fs=MADE.fs), bj.plot_envelope_spectrum),
     "kurtogram": (lambda x: bj.kurtogram(x, fs=MADE.fs), bj.plot_kurtogram),
     "coherence": (lambda x: bj.spectral_coherence(x, fs=MADE.fs), bj.plot_spectral_coherence),
-    "orders": (lambda x: bj.order_track(x, fs=MADE.fs, rpm=[1790, 1800]), bj.plot_order_spectrum),
+    "orders": (lambda x: bj.order_track(x, fs=MADE.fs, rpm=[1790] * 3), bj.plot_order_spectrum),
     "modes": (lambda x: bj.svmd(x, max_modes=2), bj.plot_modes),
 }
 
