@@ -17,7 +17,7 @@ def rows_of(rig, length=2048):
 @pytest.fixture(scope="module")
 def on_rows(rig):
     X, y, groups = rows_of(rig)
-    return bj.train(X, labels=y, groups=groups, **QUICK)
+    return bj.train(X, labels=y, groups=groups, augment=False, **QUICK)
 
 
 def test_groups_stay_whole_and_each_row_counts_once(rig, on_rows):
