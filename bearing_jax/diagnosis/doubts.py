@@ -13,7 +13,7 @@ from bearing_jax.diagnosis.weighing import (
     has_rate_of,
     is_marked,
 )
-from bearing_jax.machine.signatures import FAULTS, Fault, rate_in_words
+from bearing_jax.machine.signatures import FAULTS, SLIP, Fault, rate_in_words
 
 DEEP_SWELL = 0.38
 SURE_SPEED = 10.0  # the strength of the shaft's harmonics
@@ -136,7 +136,8 @@ def _hidden_by_speed(seen: Weighing) -> str | None:
     declared = [*seen.machine.vanes, *seen.machine.teeth]
     if whole is None or any(whole % count == 0 for count in declared):
         return None
-    if any(one.source == "mains" and round(one.order) == whole for one in seen.families.found):
+    harmonics = [whole / one.order for one in seen.families.found if one.source == "mains"]
+    if any(abs(harmonic - round(harmonic)) < SLIP * harmonic for harmonic in harmonics):
         return None
     return (
         f"impacts repeat {whole} times a turn, as vanes would make them, or a race at another "

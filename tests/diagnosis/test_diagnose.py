@@ -113,7 +113,7 @@ def test_each_row_of_a_batch_equals_its_own_run():
 
 def test_a_batch_is_indexed_like_its_arrays_and_loops_over_every_diagnosis():
     inner = bj.simulate("inner").signal
-    batch = diagnose(np.array([[inner, NOISE], [NOISE, NOISE]]))
+    batch = diagnose(np.array([[inner, NOISE], [NOISE, NOISE]]), unit="g")
     for name in {*bj.Diagnosis._fields, "nearest"} - {"scores", "orders"}:
         assert getattr(batch, name).shape == (2, 2)
         assert getattr(batch, name)[0, 1] == getattr(batch[0, 1], name)
@@ -193,7 +193,7 @@ def test_too_little_is_unclear():
         (NOISE, {"fs": None}, "--fs"),
         (NOISE, {"rpm": None}, "--rpm"),
         (NOISE, {"rpm": -1}, "rpm must be"),
-        (NOISE, {"unit": "volts"}, "unit must be"),
+        (NOISE, {"unit": "furlongs"}, "unit must be"),
         (NOISE, {"tach": NOISE[::2]}, "48000 samples"),
         (0 * NOISE, {}, "constant"),
         (NOISE[:100], {}, "256 samples"),

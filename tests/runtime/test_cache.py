@@ -152,6 +152,7 @@ def work_done(tmp_path):
         "JAX_COMPILATION_CACHE_DIR": str(tmp_path),
         "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
         "JAX_PLATFORMS": "cpu",
+        "XLA_FLAGS": "",  # they are part of an entry's key, and a command may set its own
     }
 
     def run(*arguments):

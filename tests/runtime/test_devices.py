@@ -11,7 +11,7 @@ import bearing_jax as bj
 @pytest.fixture
 def lockstep(monkeypatch):
     def switch():
-        for module in ("runtime.devices", "decomposition.vmd"):
+        for module in ("runtime.devices", "decomposition.batches"):
             monkeypatch.setattr(f"bearing_jax.{module}.on_cpu", lambda: False)
         jax.clear_caches()
 
