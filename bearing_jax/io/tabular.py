@@ -16,10 +16,14 @@ from bearing_jax.io.limits import check_channels, check_recordings
 from bearing_jax.io.names import is_unit, last_part, split_heading
 from bearing_jax.io.stamps import STAMP, clock_column, timestamp_in
 
-SOURCE_NAME = re.compile(r"(?i)device|sensor|node|channel|axis|mac\b|address|point|tag|设备|通道")
+SOURCE_NAME = re.compile(
+    r"(?i)device|sensor|node|channel|^ch(an)?$|kanal|axis|mac\b|address|point|tag|设备|通道"
+)
 SOURCE_NUMBER = re.compile(
     r"(?i)(device|dev|sensor|node|channel|ch|axis)[ _]?(id|no|number)|device|node"
 )
+# A column of numbers with such a name may also be the signal itself.
+SOURCE_OR_SIGNAL = re.compile(r"(?i)(ch|chan|channel|kanal|sensor|axis|point|id|通道)( ?#)?")
 UNIT_COLUMN = re.compile(r"(?i)units?|eu")
 MOST_SOURCES = 64
 LIST_CELL = re.compile(
@@ -65,7 +69,7 @@ def by_source(contents: Contents, labels: Mapping[int, Any]) -> Contents:
         labels: The cells of its columns of text, by the column's index.
     """
     columns = list(contents.columns)
-    numbered = {i: c.samples for i, c in enumerate(columns) if SOURCE_NUMBER.fullmatch(c.name)}
+    numbered = {i: c.samples for i, c in enumerate(columns) if _numbers_sources(c)}
     keys = {}
     for index, cells in {**numbered, **labels}.items():
         is_named = bool(SOURCE_NAME.search(last_part(columns[index].name))) or index in numbered
@@ -87,6 +91,27 @@ def by_source(contents: Contents, labels: Mapping[int, Any]) -> Contents:
         parts[re.sub(r"\.0\b", "", name)] = contents._replace(columns=own)
     by = " and ".join(f"`{columns[index].name}`" for index in keys)
     return side_by_side(parts).noting(f"its rows were split by {by}, into {', '.join(parts)}")
+
+
+def _numbers_sources(column: Channel) -> bool:
+    """Whether a column numbers the sensors, whose rows take turns or come in one block each."""
+    if SOURCE_NUMBER.fullmatch(column.name):
+        return True
+    if column.unit or not SOURCE_OR_SIGNAL.fullmatch(column.name):
+        return False
+    numbers = column.samples
+    if np.any(numbers % 1 != 0):
+        return False
+    count = len(np.unique(numbers))
+    if not 1 < count <= min(MOST_SOURCES, len(numbers) / MIN_SAMPLES):
+        return False
+    turns = numbers[np.flatnonzero(np.diff(numbers, prepend=np.nan))]
+    if len(turns) == count:
+        return True
+    # A slow signal of two levels alternates too, but not after equally many rows each time.
+    lengths = np.diff(np.flatnonzero(np.diff(numbers)))
+    is_regular = np.mean(lengths == np.median(lengths)) > 0.8
+    return bool(is_regular and np.mean(turns[count:] == turns[:-count]) > 0.8)
 
 
 def _names_sources(cells: Any, is_named: bool) -> bool:

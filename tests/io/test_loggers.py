@@ -77,6 +77,10 @@ LAYOUTS = {
         "a b",
         "V",
     ),
+    "statistics above": ("Name,a,b\nMax,3,3\nMin,-3,-3\n" + PLAIN, "a b", None),
+    "statistics under units": ("time,a,b\ns,g,g\nMean:,0.1,2e-3\nRMS,1,1\n" + PLAIN, "a b", "g"),
+    "totals": ("time,a,b\n" + PLAIN + ",0.01,0.02\n", "a b", None),
+    "some totals": (PLAIN + ",,0.02\n,,3.1\n", "column 2|column 3", None),
     "cut first row": ("34,0.76\n" + PLAIN, "column 2|column 3", None),
     "cut row": ("time,a,b\n" + PLAIN + "0.300,0.1234,-", "a b", None),
     "cut number": ("time,a,b\n" + PLAIN + "0.300,0.1234,-0.1", "a b", None),
@@ -252,3 +256,36 @@ def test_a_manifest_in_a_workbook_or_with_decomposed_accents(tmp_path, name):
     (table.to_csv if name.endswith("csv") else table.to_excel)(tmp_path / name, index=False)
     found = bj.load_dataset(tmp_path)
     assert [(one.label, one.fs) for one in found] == [("usé", 1000), ("usé", 1000), ("sain", 1000)]
+
+
+def test_a_longer_channel_with_its_own_clock_is_no_total(saved):
+    found = bj.read(saved("t1,a,t2,b\n" + rows("{t},{x},{t},{y}") + ",,0.3,0.5\n"))
+    assert [(len(one.samples), one.fs) for one in found.channels] == [(300, 1000), (301, 1000)]
+
+
+@pytest.mark.parametrize(
+    ("line", "stem"),
+    [
+        ("Acceleration X: {x}, Y: {y}, Z: {x} m/s^2", "Acceleration "),
+        ("t={t} aX={x} aY={y} aZ={x} m/s^2", "a"),
+    ],
+)
+def test_three_axes_share_a_name_and_a_unit(saved, line, stem):
+    found = bj.read(saved(rows(line)))
+    assert (found.names, found.units) == ([stem + axis for axis in "XYZ"], ["m/s^2"] * 3)
+    assert found.selected == 0
+
+
+@pytest.mark.parametrize("key", ["ch", "Channel", "sensor"])
+@pytest.mark.parametrize("between", ["", "blocks"])
+def test_a_long_table_is_split_by_a_bare_channel_number(saved, key, between):
+    forms = ["{t},0,{x}", "{t},1,{y}"]
+    body = "".join(map(rows, forms)) if between else rows("\n".join(forms))
+    found = bj.read(saved(f"time_s,{key},value\n" + body))
+    assert (found.names, found.fs) == (["0.value", "1.value"], 1000)
+    np.testing.assert_array_equal([channel.samples for channel in found.channels], [X, Y])
+
+
+def test_a_coarse_signal_named_channel_stays_a_signal(saved):
+    found = bj.read(saved(pd.DataFrame({"channel": X.round(), "b": Y}).to_csv(index=False)))
+    np.testing.assert_array_equal(found.samples, X.round())

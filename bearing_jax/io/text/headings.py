@@ -10,6 +10,12 @@ from bearing_jax.io.text.facts import Facts, stated_facts, states_a_value
 HEADER_LABEL = re.compile(r"(?i)(column[ _]?)?(headers?|columns?|fields|names|labels|format):?")
 LEADING_LABEL = re.compile(rf"{HEADER_LABEL.pattern}\s*[:=]\s*")
 NAMES_LABEL = re.compile(r"(?i)((trace|channel|signal) ?)?names?:?|legend")
+STATISTIC = re.compile(
+    r"(?i)[#%\s\"]*(max(imum)?|min(imum)?|mean|average|avg|median|rms|sum|total|count|peak|p-?p"
+    r"|peak[ -]to[ -]peak|std?[ .]*(dev)?|standard deviation|variance|kurtosis|crest( factor)?"
+    r"|mittelwert|summe|最大值|最小值|平均值)\.?( value)?( ?[(\[][^)\]]*[)\]])?"
+    r"[\s:,;|\"]+[-+.]*\d[-+.\de\s,;|\"]*"
+)
 ROW_NUMBERS = "Sequence"  # in an oscilloscope's row of units
 SETTINGS_BESIDE = 30  # rows
 
@@ -31,7 +37,7 @@ def title_lines(lines: list[str], table: Table) -> list[str]:
 
 def read_headings(lines: list[str], table: Table) -> Headings:
     """Read the lines above the table. A column without a name gets its number."""
-    above = title_lines(lines, table)
+    above = [line for line in title_lines(lines, table) if not STATISTIC.fullmatch(line)]
     beside = _settings_beside(lines, table)
     facts = stated_facts(above + beside, table.dialect.delimiter)
     width = len(table.kinds)
@@ -46,6 +52,8 @@ def read_headings(lines: list[str], table: Table) -> Headings:
     for index, cell in enumerate(rows[-1] if rows else []):
         name, unit = (cell, None) if units[index] else split_heading(cell)
         names[index], units[index] = name or names[index], units[index] or unit
+    if width > 1 and NAMES_LABEL.fullmatch(names[0]) and table.kinds[0] == "n":
+        names[0] = "column 1"  # it labels the row, not the column
     if not any(rows[-1:]) or table.kinds.startswith("en"):
         names, units = _named_by_a_row(above, table) or (names, units)
     if beside:

@@ -97,9 +97,17 @@ def _headings(wording: tuple[str, ...]) -> list[tuple[str, str]]:
         label = SEPARATOR.split(words.removeprefix(unit))[-1].strip(' "[]{}:=>')
         names.append(label if re.search(r"\w", label) else "")
         units.append(unit)
-    if [name.upper() for name in names[:-1]] == ["X", "Y", "Z"] and not any(units[:-1]):
-        units = units[-1:] * len(units)  # it is written once, after all three
-    return list(zip(names[:-1], units[1:], strict=True))
+    names, units = names[:-1], units[1:]
+    for first in range(len(names) - 2):
+        x, y, z = names[first : first + 3]
+        if (x[-1:] + y[-1:] + z[-1:]).upper() != "XYZ":
+            continue
+        # What the three axes share is written once: a name before them, and a unit after them.
+        if len(y) == len(z) == 1:
+            names[first + 1 : first + 3] = x[:-1] + y, x[:-1] + z
+        if not any(units[first : first + 2]):
+            units[first : first + 2] = [units[first + 2]] * 2
+    return list(zip(names, units, strict=True))
 
 
 def _header(headings: list[tuple[str, str]], titles: list[str], row: str) -> list[str]:

@@ -10,6 +10,7 @@ from bearing_jax.core.errors import FileError
 from bearing_jax.core.reading_options import ReadingOptions
 from bearing_jax.core.recording import Channel
 from bearing_jax.io.choices import index_of
+from bearing_jax.io.clocks import only_rises
 from bearing_jax.io.contents import Contents, text_column
 from bearing_jax.io.dates import date_text
 from bearing_jax.io.limits import check_channels, check_samples
@@ -19,7 +20,7 @@ from bearing_jax.io.tabular import by_source
 from bearing_jax.io.text import labview, printouts, waveform_rows
 from bearing_jax.io.text.dialect import Table, find_table
 from bearing_jax.io.text.headings import Headings, read_headings
-from bearing_jax.io.text.rows import read_rows
+from bearing_jax.io.text.rows import FOOTER_LINES, read_rows
 from bearing_jax.io.text.source import Source
 
 OPTIONS = "If its layout is unusual, see --skip-rows, --columns, --time-column and --encoding"
@@ -120,6 +121,9 @@ def contents_of_frame(
     """Describe a table's rows, whose columns are numbered from 0, by its headings."""
     if len(frame) < 2:
         raise FileError("it has one row of numbers; put samples in rows, channels in columns")
+    if totals := _count_totals(frame, table, headings.names):
+        frame = frame.iloc[:-totals]
+        notices = [*notices, f"its last {totals} row(s) have no time, and were left out"]
     facts = headings.facts
     fs, fs_source = facts.fs or (None, None)
     columns, labels = [], {}
@@ -147,6 +151,21 @@ def contents_of_frame(
         is_table=True,
     )
     return by_source(contents, labels)
+
+
+def _count_totals(frame: pd.DataFrame, table: Table, names: list[str]) -> int:
+    """Count the last rows that have numbers but no time, as a spreadsheet's totals do."""
+    numeric = [index for index, kind in enumerate(table.kinds) if kind == "n"]
+    clocks = [index for index in numeric if read_name(names[index])[0]]
+    clock = (clocks or numeric)[0]
+    times = frame[clock].to_numpy(float)
+    count = len(times) - len(_without_padding(times))
+    if not 0 < count <= min(FOOTER_LINES, len(times) / 4) or not only_rises(times[:-count]):
+        return 0
+    # Beside another clock, this one's channels may just be shorter.
+    others = (frame[index].to_numpy(float)[:-count] for index in numeric if index > clock + 1)
+    ends_with_signal = clock + 1 in numeric and frame[clock + 1].iloc[-count:].isna().all()
+    return 0 if ends_with_signal and any(map(only_rises, others)) else count
 
 
 def _numbers_in_text(name: str, cells: pd.Series) -> list[str]:
