@@ -307,3 +307,62 @@ def test_uff_names_quantities_units_and_truncation(tmp_path):
     path.write_bytes(path.read_bytes()[:-3000])
     with pytest.raises(bj.FileError, match="truncated"):
         bj.read(path)
+
+
+quiet_pytables = pytest.mark.filterwarnings(
+    "ignore:serializing objects", r"ignore:\s*your performance"
+)
+
+
+@pytest.mark.parametrize("layout", ["fixed", "table"])
+@pytest.mark.parametrize(
+    "frame",
+    [TABLE, TABLE.set_index("time"), DATED.assign(ok=True, note="x"), DATED.set_index("time")],
+)
+@quiet_pytables
+def test_a_pandas_store(tmp_path, frame, layout):
+    frame.to_hdf(tmp_path / "a.h5", key="run", format=layout, complevel=1)
+    found = bj.read(tmp_path / "a.h5")
+    assert (found.names, found.fs, found.units) == (["a", "b"], 1000, ["g", "g"])
+    np.testing.assert_array_equal([one.samples for one in found.channels], [X, Y])
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "cause"),
+    [
+        (TABLE, {"complib": "blosc", "complevel": 5}, "compressed with blosc"),
+        (TABLE.assign(run=1).set_index(["run", "time"]), {}, "MultiIndex"),
+        (TABLE.assign(sensor=["left", "right"] * 600), {}, "pickled its column `sensor`"),
+    ],
+)
+@quiet_pytables
+def test_a_pandas_store_is_refused_with_the_cause(tmp_path, frame, options, cause):
+    frame.to_hdf(tmp_path / "a.h5", key="run", **options)
+    with pytest.raises(bj.FileError, match=cause):
+        bj.read(tmp_path / "a.h5")
+
+
+MANY = pd.DataFrame(X.reshape(4, 300)).add_prefix("s")
+LISTED = pd.DataFrame({"wave": MANY.to_numpy().tolist()})
+
+
+@pytest.mark.parametrize(
+    ("name", "frame", "limit"),
+    [
+        ("a.parquet", TABLE, "CHANNELS"),
+        ("a.parquet", MANY, "RECORDINGS"),
+        ("a.parquet", LISTED, "RECORDINGS"),
+        ("a.csv", MANY, "RECORDINGS"),
+        ("a.csv", LISTED, "RECORDINGS"),
+    ],
+)
+def test_columns_and_recordings_are_counted_before_loading(
+    tmp_path, monkeypatch, name, frame, limit
+):
+    (frame.to_csv if name == "a.csv" else frame.to_parquet)(tmp_path / name, index=False)
+    monkeypatch.setattr(f"bearing_jax.io.limits.MAX_{limit}", 2)
+    loaders = ["pyarrow.parquet.ParquetFile.read", "bearing_jax.io.text.source.Source.lines"]
+    for loader in [*loaders, "pandas.read_csv"]:
+        monkeypatch.setattr(loader, lambda *_, **__: pytest.fail("loaded"))
+    with pytest.raises(bj.FileError, match=r"the limit is 2$"):
+        bj.read_all(tmp_path / name)

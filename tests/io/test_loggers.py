@@ -289,3 +289,14 @@ def test_a_long_table_is_split_by_a_bare_channel_number(saved, key, between):
 def test_a_coarse_signal_named_channel_stays_a_signal(saved):
     found = bj.read(saved(pd.DataFrame({"channel": X.round(), "b": Y}).to_csv(index=False)))
     np.testing.assert_array_equal(found.samples, X.round())
+
+
+def test_diagnose_judges_each_row(tmp_path):
+    made = [bj.simulate(fault, seconds=2) for fault in ("healthy", "outer")]
+    waves = [np.asarray(one.signal, float).round(4).tolist() for one in made]
+    table = pd.DataFrame({"fs": made[0].fs, "rpm": made[0].rpm, "unit": "g", "wave": waves})
+    table.to_csv(tmp_path / "waves.csv", index=False)
+    line = ["diagnose", str(tmp_path / "waves.csv"), "--bearing", "6205", "--json"]
+    sound, faulty = map(json.loads, CliRunner().invoke(app, line).stdout.splitlines())
+    assert (sound["file"][-2:], faulty["file"][-2:]) == ("#1", "#2")
+    assert (sound["verdict"], faulty["verdict"]) == ("no_fault", "outer")

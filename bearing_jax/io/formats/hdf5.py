@@ -6,28 +6,62 @@ from typing import Any
 
 import numpy as np
 
-from bearing_jax.core.errors import import_extra
+from bearing_jax.core.errors import FileError, import_extra
 from bearing_jax.core.reading_options import ReadingOptions
-from bearing_jax.io.contents import Contents
+from bearing_jax.io.contents import Contents, side_by_side
+from bearing_jax.io.formats.pandas_store import stored_columns
 from bearing_jax.io.formats.variables import Arrays, contents_of
 from bearing_jax.io.limits import check_bytes, check_samples
+from bearing_jax.io.tabular import table_contents
+from bearing_jax.io.text.waveform_rows import is_wide, wide_rows
 
 MATLAB_NUMBERS = ("double", "single", "int", "uint")
 MOST_LEVELS = 32  # links and references may form a loop
 
 
-def read_hdf5(path: Path, options: ReadingOptions) -> Contents:
+def read_hdf5(path: Path, options: ReadingOptions) -> Contents | list[Contents]:
     """Read every data set, under its path with dots for slashes."""
     h5py = import_extra("h5py", "formats")
     with h5py.File(path) as file:
         arrays = dict(_attributes(file, ""))
-        for name, node in _measured_nodes(file).items():
+        nodes = _measured_nodes(file)
+        if "PYTABLES_FORMAT_VERSION" in arrays:
+            _check_compression(nodes, h5py)
+            if stored := {n: one for n, one in nodes.items() if "pandas_type" in one.attrs}:
+                return _pandas_contents(stored, options)
+        for name, node in nodes.items():
             name = name.replace("/", ".")
             settings = dict(_attributes(node, f"{name}."))
             if isinstance(node, h5py.Dataset):
                 arrays[name] = _values(node, settings, name)
             arrays |= settings
     return contents_of(arrays)
+
+
+def _check_compression(nodes: dict[str, Any], h5py: Any) -> None:
+    """PyTables offers compressors that h5py lacks."""
+    for node in (node for node in nodes.values() if isinstance(node, h5py.Dataset)):
+        layout = node.id.get_create_plist()
+        for code, *_, name in map(layout.get_filter, range(layout.get_nfilters())):
+            if not h5py.h5z.filter_avail(code):
+                raise FileError(
+                    f"it is compressed with {name.decode(errors='replace')}, which h5py cannot "
+                    "unpack; save it with `complib='zlib'`, or as Parquet"
+                )
+
+
+def _pandas_contents(groups: dict[str, Any], options: ReadingOptions) -> Contents | list[Contents]:
+    parts, batch = {}, []
+    for key, group in groups.items():
+        if "/meta/" in key:  # the names of categories
+            continue
+        columns = stored_columns(group)
+        rows = max(map(len, columns.values()))
+        if is_wide(list(columns), rows) and not options.columns:
+            batch += wide_rows(list(columns), list(columns.values()), {})
+        else:
+            parts[key.replace("/", ".")] = table_contents(columns, {})
+    return [*batch, side_by_side(parts)] if parts else batch
 
 
 def matlab_variables(path: Path) -> dict[str, Any]:
@@ -59,8 +93,11 @@ def _measured_nodes(file: Any) -> dict[str, Any]:
 
 def _attributes(node: Any, prefix: str) -> Iterator[tuple[str, np.ndarray]]:
     attributes = node.attrs
-    for key, value in attributes.items() if len(attributes) else ():  # listing none is slow
-        array = _with_text_decoded(np.asarray(value))
+    for key in attributes if len(attributes) else ():  # listing none is slow
+        try:
+            array = _with_text_decoded(np.asarray(attributes[key]))
+        except OSError:  # of a type that h5py lacks, as PyTables's flags are
+            continue
         if array.size == 1 or array.dtype.kind == "U":  # a calibration table is no signal
             yield prefix + key, array
 

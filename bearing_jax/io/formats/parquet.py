@@ -10,7 +10,7 @@ import numpy as np
 from bearing_jax.core.errors import FileError, import_extra
 from bearing_jax.core.reading_options import ReadingOptions
 from bearing_jax.io.contents import Contents
-from bearing_jax.io.limits import check_bytes, check_channels, check_samples
+from bearing_jax.io.limits import check_bytes, check_channels, check_recordings, check_samples
 from bearing_jax.io.tabular import one_recording_a_row, table_contents
 from bearing_jax.io.text.waveform_rows import is_wide, wide_rows
 
@@ -22,6 +22,8 @@ def read_parquet(path: Path, options: ReadingOptions) -> Contents | list[Content
     arrow = import_extra("pyarrow", "formats")
     with import_extra("pyarrow.parquet", "formats").ParquetFile(path) as file:
         _check_sizes(file.metadata)
+        rows = file.metadata.num_rows - (options.skip_rows or 0)
+        _check_shape(file.schema_arrow.empty_table().flatten().schema, rows, options)
         table = file.read().flatten().slice(options.skip_rows or 0)
     if not table.num_rows:
         raise FileError("it holds no rows")
@@ -29,14 +31,13 @@ def read_parquet(path: Path, options: ReadingOptions) -> Contents | list[Content
     columns = {name: _values(table.column(i), arrow) for i, name in enumerate(table.column_names)}
     if any(isinstance(values[0], np.ndarray) for values in columns.values()):
         shared = {name: np.asarray(value) for name, value in settings.items()}
-        rows = [
+        captures = [
             shared | {name: _cell(values[row]) for name, values in columns.items()}
             for row in range(table.num_rows)
         ]
-        return one_recording_a_row(rows)
+        return one_recording_a_row(captures)
     if is_wide(list(columns), table.num_rows) and not options.columns:
         return wide_rows(list(columns), list(columns.values()), settings)
-    check_channels(len(columns))
     return table_contents(columns, settings)
 
 
@@ -45,6 +46,15 @@ def _check_sizes(metadata: Any) -> None:
     groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
     values = sum(group.column(i).num_values for group in groups for i in range(group.num_columns))
     check_bytes(max(8 * values, sum(group.total_byte_size for group in groups)))
+
+
+def _check_shape(schema: Any, rows: int, options: ReadingOptions) -> None:
+    """Rows are recordings if they hold waveforms. Otherwise columns are channels."""
+    has_lists = any(hasattr(kind, "value_field") for kind in schema.types)
+    if has_lists or (is_wide(schema.names, rows) and not options.columns):
+        check_recordings(rows)
+    else:
+        check_channels(len(schema.names))
 
 
 def _values(column: Any, arrow: Any) -> np.ndarray:

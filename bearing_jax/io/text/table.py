@@ -1,6 +1,7 @@
 """Tables of numbers in text: CSV, TSV, instrument exports, printouts and LabVIEW's .lvm."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from bearing_jax.io.choices import index_of
 from bearing_jax.io.clocks import only_rises
 from bearing_jax.io.contents import Contents, text_column
 from bearing_jax.io.dates import date_text
-from bearing_jax.io.limits import check_channels, check_samples
+from bearing_jax.io.limits import check_channels, check_recordings, check_samples
 from bearing_jax.io.names import COUNTER_NAME, read_name
 from bearing_jax.io.stamps import clock_column, timestamp_in
 from bearing_jax.io.tabular import by_source
@@ -42,10 +43,10 @@ def read_source(source: Source, options: ReadingOptions) -> Contents | list[Cont
     try:
         if labview.is_labview(lines):
             return _read_labview(source, lines)
-        if waveform_rows.list_delimiter(lines) and (
-            rows := waveform_rows.listed_rows(source.lines())
-        ):
-            return rows
+        if waveform_rows.list_delimiter(lines):
+            check_recordings(_count_long_rows(source))
+            if rows := waveform_rows.listed_rows(source.lines()):
+                return rows
         if printouts.is_printout(lines):
             text, notices = printouts.as_table(source.lines())
             source = Source.of_text(text)
@@ -64,7 +65,9 @@ def _read_table(
     headings = read_headings(lines, table)
     rows = source.size / (sum(map(len, lines)) + len(lines)) * len(lines) - table.start
     is_wide = not options.columns and waveform_rows.is_wide(headings.names, rows)
-    if not is_wide:
+    if is_wide:
+        check_recordings(_count_long_rows(source, table.start))
+    else:
         check_channels(len(table.kinds))
     table = _with_chosen_columns(table, headings, options)
     frame = read_rows(source, table, lines, notices)
@@ -79,6 +82,12 @@ def _read_table(
     if not options.encoding and GARBLED.search(" ".join(lines[: table.start])):
         notices.append("its header looks garbled; give its encoding with --encoding")
     return contents_of_frame(frame, table, headings, notices)
+
+
+def _count_long_rows(source: Source, start: int = 0) -> int:
+    """Count the lines that are long enough for a waveform, without keeping or parsing them."""
+    with source.open() as lines:
+        return sum(len(line) > waveform_rows.FEWEST_IN_ROW for line in islice(lines, start, None))
 
 
 def _read_labview(source: Source, lines: list[str]) -> Contents:
