@@ -163,7 +163,7 @@ def recipe_for(
     if unused := unused_by(extractor, settings):
         raise InputError(f"{extractor.NAME} have no `{unused[0]}`")
     defaults = extractor.DEFAULTS if preset == "default" else {}
-    if model.startswith(registry.CUSTOM):  # a very small model can do worse on varied data
+    if model != "gat":  # it was chosen for the GAT, and other models can do worse with it
         defaults = defaults | {"augment": False}
     settings = _only(defaults, _OUTSIDE_MODEL) | settings
     of_pipeline = _only(settings, _OF_PIPELINE) | {"fs": fs, "orders": orders}
