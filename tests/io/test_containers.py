@@ -321,7 +321,7 @@ quiet_pytables = pytest.mark.filterwarnings(
 )
 @quiet_pytables
 def test_a_pandas_store(tmp_path, frame, layout):
-    frame.to_hdf(tmp_path / "a.h5", key="run", format=layout, complevel=1)
+    frame.to_hdf(tmp_path / "a.h5", key="run", format=layout, complevel=int(layout == "table"))
     found = bj.read(tmp_path / "a.h5")
     assert (found.names, found.fs, found.units) == (["a", "b"], 1000, ["g", "g"])
     np.testing.assert_array_equal([one.samples for one in found.channels], [X, Y])

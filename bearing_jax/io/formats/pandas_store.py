@@ -48,15 +48,23 @@ def _check_no_sensor_is_named(names: list[str]) -> None:
 
 def _table_columns(group: Any) -> Columns:
     table = group["table"]
-    rows = table[()]
-    yield from _index("index", rows["index"], _text(table, "index_kind"))
-    for field in rows.dtype.names[1:]:
+    # h5py cannot read columns of flags.
+    fields = [one for one in table.dtype.names if _text(table, f"{one}_dtype") != "bool"]
+    rows = table.fields(fields)[()]
+    yield from _index(_index_name(group), rows["index"], _text(table, "index_kind"))
+    for field in fields[1:]:
         kind = _text(table, f"{field}_dtype")
         names = _listed(table.attrs[f"{field}_kind"])
         if _text(table, f"{field}_meta") == "category":  # its codes are labels, not samples
             yield from _split(names, np.char.add("#", rows[field].astype(str)))
-        elif kind != "bool":
+        else:
             yield from _split(names, _typed(rows[field], kind))
+
+
+def _index_name(group: Any) -> str:
+    """It follows its key in a pickled dict."""
+    match = re.search(rb"Vindex_name\np\d+\n(V.*\n)", group.attrs.get("info", b""))
+    return _listed(match[1] + b".")[0] if match else "index"
 
 
 def _index(name: str, values: np.ndarray, kind: str) -> Columns:
