@@ -55,7 +55,7 @@ FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3010: 
 
 def seconds_in(unit: str | None) -> float | None:
     """Return the length of a unit of time in seconds, or None for any other unit."""
-    unit = (unit or "").casefold()
+    unit = (unit or "").casefold().partition(" since ")[0]  # as netCDF adds its start
     if unit not in SECONDS_IN and len(unit) > 2:
         unit = unit.removesuffix("s")  # a plural
     return SECONDS_IN.get(unit)

@@ -13,7 +13,7 @@ from bearing_jax.io.contents import Contents, side_by_side, text_column
 from bearing_jax.io.formats.settings import Settings
 from bearing_jax.io.formats.variables import Arrays, contents_of
 from bearing_jax.io.limits import check_channels, check_recordings
-from bearing_jax.io.names import is_unit, last_part, split_heading
+from bearing_jax.io.names import is_unit, last_part, read_name, seconds_in, split_heading
 from bearing_jax.io.stamps import STAMP, clock_column, timestamp_in
 
 SOURCE_NAME = re.compile(
@@ -68,6 +68,11 @@ def by_source(contents: Contents, labels: Mapping[int, Any]) -> Contents:
         contents: A table.
         labels: The cells of its columns of text, by the column's index.
     """
+    if _is_newest_first(contents.columns):
+        turned = [replace(one, samples=one.samples[::-1].copy()) for one in contents.columns]
+        notice = "its rows run from newest to oldest, and were put in the order of time"
+        contents = contents._replace(columns=turned).noting(notice)
+        labels = {index: cells[::-1] for index, cells in labels.items()}
     columns = list(contents.columns)
     numbered = {i: c.samples for i, c in enumerate(columns) if _numbers_sources(c)}
     keys = {}
@@ -91,6 +96,21 @@ def by_source(contents: Contents, labels: Mapping[int, Any]) -> Contents:
         parts[re.sub(r"\.0\b", "", name)] = contents._replace(columns=own)
     by = " and ".join(f"`{columns[index].name}`" for index in keys)
     return side_by_side(parts).noting(f"its rows were split by {by}, into {', '.join(parts)}")
+
+
+def _is_newest_first(columns: Sequence[Channel]) -> bool:
+    """Whether every column of time falls, as in a database's export."""
+    filled = [column for column in columns if len(column.samples)]
+    clocks = [
+        column.samples
+        for column in filled
+        if column.quantity == "time"
+        # A bare `T` may be a temperature.
+        or (read_name(column.name)[0] and (len(column.name) > 2 or seconds_in(column.unit)))
+    ]
+    if not clocks or len({len(column.samples) for column in filled}) > 1:
+        return False
+    return all(times[0] > times[-1] and np.all(times[1:] <= times[:-1]) for times in clocks)
 
 
 def _numbers_sources(column: Channel) -> bool:

@@ -366,3 +366,10 @@ def test_columns_and_recordings_are_counted_before_loading(
         monkeypatch.setattr(loader, lambda *_, **__: pytest.fail("loaded"))
     with pytest.raises(bj.FileError, match=r"the limit is 2$"):
         bj.read_all(tmp_path / name)
+
+
+def test_a_unit_of_time_since_a_date(tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file["a"], file["time"] = X, TIME * 500
+        file["time"].attrs["units"] = "milliseconds since 2024-01-01"
+    assert bj.read(tmp_path / "a.h5").fs == 2000

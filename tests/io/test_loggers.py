@@ -81,6 +81,13 @@ LAYOUTS = {
     "statistics under units": ("time,a,b\ns,g,g\nMean:,0.1,2e-3\nRMS,1,1\n" + PLAIN, "a b", "g"),
     "totals": ("time,a,b\n" + PLAIN + ",0.01,0.02\n", "a b", None),
     "some totals": (PLAIN + ",,0.02\n,,3.1\n", "column 2|column 3", None),
+    "Xsens's rate": ("// Update Rate: 1000.0Hz\na,b\n" + rows("{x},{y}"), "a b", None),
+    "sampled at": ("Pump 3, sampled at 1 kHz\na,b\n" + rows("{x},{y}"), "a b", None),
+    "ActiGraph's rate": (
+        "-- By ActiGraph GT3X+ at 1000 Hz --\na,b\n" + rows("{x},{y}"),
+        "a b",
+        None,
+    ),
     "cut first row": ("34,0.76\n" + PLAIN, "column 2|column 3", None),
     "cut row": ("time,a,b\n" + PLAIN + "0.300,0.1234,-", "a b", None),
     "cut number": ("time,a,b\n" + PLAIN + "0.300,0.1234,-0.1", "a b", None),
@@ -300,3 +307,12 @@ def test_diagnose_judges_each_row(tmp_path):
     sound, faulty = map(json.loads, CliRunner().invoke(app, line).stdout.splitlines())
     assert (sound["file"][-2:], faulty["file"][-2:]) == ("#1", "#2")
     assert (sound["verdict"], faulty["verdict"]) == ("no_fault", "outer")
+
+
+@pytest.mark.parametrize("time", ["{t}", "2025-03-04T10:15:20.{ms:03}", "10:15:20.{ms:03}"])
+def test_newest_rows_first(saved, time):
+    lines = rows(f"{time},left,{{x}}\n{time},right,{{y}}").splitlines(keepends=True)
+    found = bj.read(saved("time,sensor,a\n" + "".join(reversed(lines))))
+    assert (found.names, found.fs) == (["left.a", "right.a"], 1000)
+    np.testing.assert_array_equal([channel.samples for channel in found.channels], [X, Y])
+    assert "newest to oldest" in found.notices[0]

@@ -136,7 +136,6 @@ def test_any_bytes_give_a_recording_or_our_error(read, content):
         ("time", 45_000.5 + TIME / 86_400, None),
         ("seq", np.arange(3000) % 256, None),
         ("time", 1e3 * TIME, None),
-        ("time", TIME[::-1], None),
         ("time", TIME % 0.1, None),
         ("", range(3000), None),
     ],

@@ -29,8 +29,8 @@ def _fixed_columns(group: Any) -> Columns:
     yield from _index(_name(index, "index"), index[()], _text(index, "kind"))
     blocks = [([_name(group, "signal")], group["values"])] if is_series else []
     for number in range(group.attrs.get("nblocks", 0)):
-        names = _typed(group[f"block{number}_items"][()], "")
-        blocks.append((list(map(str, names)), group[f"block{number}_values"]))
+        items = _typed(group[f"block{number}_items"][()], "")
+        blocks.append((list(map(str, items)), group[f"block{number}_values"]))
     for names, node in blocks:
         if node.dtype == object:  # pickled text
             _check_no_sensor_is_named(names)

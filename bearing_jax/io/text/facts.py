@@ -22,6 +22,8 @@ _THEN_VALUE = (
 )
 _OTHER_RATE_WORDS = (
     r"采样(?:频)?率|サンプリング周波数|fr[ée]quence d'[ée]chantillonnage|frecuencia de muestreo"
+    r"|(?<=^// )update rate"  # Xsens's. Elsewhere it may be a display's.
+    r"|(?:sampled|acquired|actigraph\b.*) at(?= [\d.]+ ?k?hz)"
     r"|частота дискретизации|rate(?=[\s:=,;]+[\d.]+\s*(?:k?sa?/s|k?sps))"
 )
 RATE = re.compile(rf"{_START}(?:{RATE_WORDS}|{_OTHER_RATE_WORDS}){_THEN_VALUE}")

@@ -98,15 +98,15 @@ def _headings(wording: tuple[str, ...]) -> list[tuple[str, str]]:
         names.append(label if re.search(r"\w", label) else "")
         units.append(unit)
     names, units = names[:-1], units[1:]
-    for first in range(len(names) - 2):
-        x, y, z = names[first : first + 3]
+    for at in range(len(names) - 2):
+        x, y, z = names[at : at + 3]
         if (x[-1:] + y[-1:] + z[-1:]).upper() != "XYZ":
             continue
         # What the three axes share is written once: a name before them, and a unit after them.
         if len(y) == len(z) == 1:
-            names[first + 1 : first + 3] = x[:-1] + y, x[:-1] + z
-        if not any(units[first : first + 2]):
-            units[first : first + 2] = [units[first + 2]] * 2
+            names[at + 1 : at + 3] = x[:-1] + y, x[:-1] + z
+        if not any(units[at : at + 2]):
+            units[at : at + 2] = [units[at + 2]] * 2
     return list(zip(names, units, strict=True))
 
 
