@@ -11,6 +11,7 @@ PARTS = [
     "first_run",
     "search",
     "diagnosis",
+    "condition",
     "training",
     "reading",
     "scaling",
