@@ -177,8 +177,10 @@ def _tune_rows(
 def _search(
     spectrum: Spectrum, risk: Any, key: jax.Array, settings: Denoiser, exact_length: int | None
 ) -> Best:
-    # The risk sees the gains only in a few wide cells.
-    solver = solve_roughly if settings.objective == "risk" else solve
+    # The risk sees the gains only in a few wide cells. Stored models of version 1 use the coloured
+    # floor, and must keep their K and alpha.
+    is_rough = settings.objective == "risk" and settings.noise != "coloured"
+    solver = solve_roughly if is_rough else solve
 
     def fitness(position: jax.Array, args: tuple) -> jax.Array:
         spectrum, risk = args
