@@ -134,6 +134,8 @@ class Monitor:
         latest = self.comparisons[-1]
         if not (self.alarm and latest):
             return None
+        if self.alarm.onset == len(self.history) - 1:
+            return None  # one reading shows a jump, and no rate
         window = window_since(self.alarm.onset, len(self.history))
         rises = [one.rise_db[column] if one else np.nan for one in self.comparisons[window]]
         levels_db = np.array(rises) + latest.baseline_db[column]

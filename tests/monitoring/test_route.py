@@ -71,6 +71,8 @@ def test_the_simulated_plants_stories_are_told_most_urgent_first():
     kinds = ["outer", "unbalance", "misalignment", "lubrication"]
     assert faults == [[(kind, "motor DE")] for kind in kinds] + [[]] * 4
     assert (found.priority, found[0].points[0].status) == ("act", "worsening")
+    assert found[0].points[0].trend.remaining is not None
+    assert found[2].points[0].trend.remaining is None  # it jumped in the last round alone
 
 
 @pytest.mark.parametrize("other_bearing", ["6309", "6205"])
