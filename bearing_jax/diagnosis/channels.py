@@ -14,7 +14,7 @@ from bearing_jax.diagnosis.evidence import envelope_spectrum_of, evidence_for
 from bearing_jax.diagnosis.families import find_families
 from bearing_jax.diagnosis.lookalikes import lookalikes_of
 from bearing_jax.diagnosis.results import ALARMS, ChannelDiagnosis
-from bearing_jax.diagnosis.weighing import SUSPECT, is_marked
+from bearing_jax.diagnosis.weighing import SUSPECT, at_most_suspect, is_marked
 from bearing_jax.machine.machine import Machine
 from bearing_jax.machine.signatures import FAULTS
 from bearing_jax.signal.quality.check import Quality, check_quality
@@ -147,7 +147,7 @@ def _as_far_as_quality_allows(decision: Decision, quality: Quality) -> Decision:
     """Name no fault that the measurement could fake, and clear no machine that it could hide."""
     for problem in quality.problems:
         if problem.fakes_faults:
-            scores = {fault: min(score, SUSPECT) for fault, score in decision.scores.items()}
+            scores = at_most_suspect(decision.scores)
             return decision._replace(
                 verdict="unclear", reason=problem.message, second=None, scores=scores, p_value=1.0
             )

@@ -14,6 +14,7 @@ from bearing_jax.diagnosis.weighing import (
     SUSPECT,
     WIDEST_NAMING_ERROR,
     Weighing,
+    at_most_suspect,
     has_rate_of,
     is_marked,
 )
@@ -63,7 +64,7 @@ class Judge(Weighing):
             in_bursts = bursts[1] >= max(scores["ball"], SUSPECT)
             if in_bursts:
                 if bursts[1] >= 1:
-                    scores = {fault: min(score, SUSPECT) for fault, score in scores.items()}
+                    scores = at_most_suspect(scores)
                 by_fault["ball"], scores["ball"] = bursts
         if scores and self._cage_is_explained(by_fault, scores):
             scores["cage"] = min(scores["cage"], SUSPECT)
@@ -74,7 +75,7 @@ class Judge(Weighing):
         if named:
             verdict, reason = self._naming(named, by_fault, in_bursts)
             if verdict not in FAULTS:
-                scores = {fault: min(score, SUSPECT) for fault, score in scores.items()}
+                scores = at_most_suspect(scores)
         else:
             verdict, reason = self._not_naming(by_fault, scores)
         return Decision(

@@ -19,9 +19,7 @@ UNMISTAKABLE, SHALLOWEST = 40.0, 0.4  # lines this clear are suspect from this f
 LONE_LINE, LONE_DEPTH = 11.0, 0.33  # the score of one line 22 dB high, and how deep it must be
 STRAY_LINE, STRAY_DEPTH = 17.0, 0.2  # the same for a line 28 dB high at no bearing's rate
 MARKED_DEPTH = 0.25
-MASKED_DEPTH = (
-    0.45  # clear lines are suspect if they would be this deep without the broadband noise
-)
+MASKED_DEPTH = 0.45  # clear lines are suspect if they would be this deep without the noise
 IMPULSIVE = 10.0  # kurtosis
 WIDEST_NAMING_ERROR = 0.035  # of the speed
 
@@ -111,6 +109,11 @@ class Weighing:
         if is_unmistakable or is_under_noise or _is_lone_line(family):
             return True
         return self.score(family) >= least_score
+
+
+def at_most_suspect(scores: dict[str, float]) -> dict[str, float]:
+    """Cap scores so that none of them names a fault."""
+    return {fault: min(score, SUSPECT) for fault, score in scores.items()}
 
 
 def is_marked(family: Family) -> bool:
